@@ -1,0 +1,73 @@
+//! The text of a list of boards.
+//!
+//! A list is `opening`, the boards with `separator` between them, and `closing`.
+//! A board is `board_opening`, its rows, and `board_closing`.
+
+/// How boards are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Rows of `Q` and `.`, with an empty line between boards.
+    #[default]
+    Board,
+    /// One JSON array of boards, each an array of its rows.
+    Json,
+    /// One board's JSON array a line.
+    Jsonl,
+    /// One line a board: the column of each row's queen, from 0.
+    Columns,
+    /// A picture of the boards.
+    Svg,
+}
+
+impl Format {
+    pub(crate) fn opening(self) -> &'static [u8] {
+        if self == Self::Json { b"[" } else { b"" }
+    }
+
+    pub(crate) fn separator(self) -> &'static [u8] {
+        match self {
+            Self::Board => b"\n",
+            Self::Json => b",",
+            _ => b"",
+        }
+    }
+
+    pub(crate) fn closing(self) -> &'static [u8] {
+        if self == Self::Json { b"]\n" } else { b"" }
+    }
+
+    pub(crate) fn board_opening(self) -> &'static [u8] {
+        if matches!(self, Self::Json | Self::Jsonl) { b"[" } else { b"" }
+    }
+
+    pub(crate) fn board_closing(self) -> &'static [u8] {
+        match self {
+            Self::Json => b"]",
+            Self::Jsonl => b"]\n",
+            Self::Columns => b"\n",
+            _ => b"",
+        }
+    }
+
+    /// Appends one row of an n by n board, with whatever parts it from the row before.
+    #[inline]
+    pub(crate) fn push_row(self, n: usize, row: usize, column: u32, text: &mut Vec<u8>) {
+        if self == Self::Columns {
+            if row > 0 {
+                text.push(b' ');
+            }
+            return text.extend_from_slice(itoa::Buffer::new().format(column).as_bytes());
+        }
+        let (before, after): (&[u8], u8) = match (self, row) {
+            (Self::Board, _) => (b"", b'\n'),
+            (_, 0) => (b"\"", b'"'),
+            _ => (b",\"", b'"'),
+        };
+        text.extend_from_slice(before);
+        let start = text.len();
+        text.resize(start + n, b'.');
+        text[start + column as usize] = b'Q';
+        text.push(after);
+    }
+}
