@@ -3,6 +3,8 @@
 //! A list is `opening`, the boards with `separator` between them, and `closing`.
 //! A board is `board_opening`, its rows, and `board_closing`.
 
+use crate::named::Named;
+
 /// How boards are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -18,6 +20,16 @@ pub enum Format {
     Columns,
     /// A picture of the boards.
     Svg,
+}
+
+impl Named for Format {
+    const NAMES: &'static [(&'static str, Self)] = &[
+        ("board", Self::Board),
+        ("json", Self::Json),
+        ("jsonl", Self::Jsonl),
+        ("columns", Self::Columns),
+        ("svg", Self::Svg),
+    ];
 }
 
 impl Format {

@@ -5,6 +5,7 @@ mod format;
 mod puzzle;
 mod solution;
 mod square;
+pub(crate) mod svg;
 
 pub(crate) use attacks::Attacks;
 pub use format::Format;

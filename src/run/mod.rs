@@ -2,7 +2,10 @@
 
 mod cancel;
 mod pool;
+mod progress;
 
 pub use cancel::Cancel;
 pub(crate) use pool::Pool;
 pub use pool::{MAX_THREADS, default_threads};
+pub(crate) use progress::Observer;
+pub use progress::Progress;

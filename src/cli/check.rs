@@ -1,0 +1,8 @@
+//! `queens check`.
+
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_: Args, _: &super::Console) -> queens::Result<super::Answer> {
+    Err(queens::Error::Invalid("check is not built yet".into()))
+}
