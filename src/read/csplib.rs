@@ -1,6 +1,6 @@
 //! The instance files of CSPLib's problems 79 and 80: completion, blocked squares and excluded diagonals.
 
-use super::limits::DIAGONAL_SQUARES;
+use super::limits::{self, DIAGONAL_SQUARES};
 use super::prose::excerpt;
 use super::refuse;
 use super::sequence::Sequence;
@@ -12,6 +12,7 @@ struct Setting<'a> {
     line: u64,
     name: &'a str,
     numbers: Vec<(u64, u32)>,
+    has_odd_bracket: bool,
 }
 
 const NAMES: [&str; 5] = ["n", "numdiags", "diags", "blocks", "init"];
@@ -72,21 +73,20 @@ fn code_lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
 fn settings(text: &str) -> Result<Vec<Setting<'_>>> {
     let mut settings = Vec::<Setting>::new();
     let mut open_brackets = 0isize;
+    let is_separator = |symbol: char| symbol.is_whitespace() || "=[],;".contains(symbol);
     for (line, code) in code_lines(text) {
-        open_brackets += code.matches('[').count() as isize - code.matches(']').count() as isize;
-        let words = code.split(|symbol: char| symbol.is_whitespace() || "=[],;".contains(symbol));
-        for word in words.filter(|word| !matches!(*word, "" | "letting" | "be")) {
-            if word.bytes().all(|digit| digit.is_ascii_digit())
-                && let Some(setting) = settings.last_mut()
-            {
-                setting.numbers.push((line, word.parse().unwrap_or(u32::MAX)));
-            } else if !NAMES.contains(&word) {
-                let known = format!("a whole number or one of {}", NAMES.join(", "));
-                return refuse(line, format!("{} is not {known}; a comment starts with $", excerpt(word)));
-            } else if settings.iter().any(|setting| setting.name == word) {
-                return refuse(line, format!("{word} is set twice; keep one instance in a file"));
-            } else {
-                settings.push(Setting { line, name: word, numbers: Vec::new() });
+        for piece in code.split_inclusive(is_separator) {
+            match (piece.trim_end_matches(is_separator), settings.last_mut()) {
+                ("" | "letting" | "be", _) => {}
+                (word, Some(setting)) if word.bytes().all(|digit| digit.is_ascii_digit()) => {
+                    limits::reserve(&mut setting.numbers, 1)?;
+                    setting.numbers.push((line, word.parse().unwrap_or(u32::MAX)));
+                }
+                (name, _) => settings.push(Setting::new(line, name, &settings)?),
+            }
+            open_brackets += isize::from(piece.ends_with('[')) - isize::from(piece.ends_with(']'));
+            if let (Some(setting), true) = (settings.last_mut(), piece.ends_with(']')) {
+                setting.has_odd_bracket |= setting.numbers.len() % 2 == 1;
             }
         }
     }
@@ -96,7 +96,18 @@ fn settings(text: &str) -> Result<Vec<Setting<'_>>> {
     Ok(settings)
 }
 
-impl Setting<'_> {
+impl<'a> Setting<'a> {
+    fn new(line: u64, name: &'a str, earlier: &[Self]) -> Result<Self> {
+        if !NAMES.contains(&name) {
+            let known = format!("a whole number or one of {}", NAMES.join(", "));
+            return refuse(line, format!("{} is not {known}; a comment starts with $", excerpt(name)));
+        }
+        if earlier.iter().any(|setting| setting.name == name) {
+            return refuse(line, format!("{name} is set twice; keep one instance in a file"));
+        }
+        Ok(Self { line, name, numbers: Vec::new(), has_odd_bracket: false })
+    }
+
     fn single(&self) -> Result<usize> {
         match self.numbers[..] {
             [(_, number)] => Ok(number as usize),
@@ -106,7 +117,7 @@ impl Setting<'_> {
 
     fn pairs(&self) -> Result<impl Iterator<Item = (u64, u32, u32)>> {
         let (pairs, odd) = self.numbers.as_chunks();
-        if !odd.is_empty() {
+        if !odd.is_empty() || self.has_odd_bracket {
             return refuse(self.line, format!("{} must be a list of pairs, such as [[1, 2]]", self.name));
         }
         Ok(pairs.iter().map(|&[(line, first), (_, second)]| (line, first, second)))

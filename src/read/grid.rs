@@ -3,7 +3,7 @@
 use super::board::Board;
 use super::limits::{self, GRID_WIDTH};
 use super::refuse;
-use super::row::{BLANK, Symbols};
+use super::symbols::{BLANK, Symbols, UsedSymbols};
 use crate::board::Square;
 use crate::error::Result;
 
@@ -23,8 +23,7 @@ pub(super) struct Grid {
     rows: u32,
     queens: Vec<Square>,
     blocked: Vec<Square>,
-    symbols: Symbols,
-    first_doubtful_line: Option<u64>,
+    used: UsedSymbols,
     fillers: Vec<Filler>,
     /// Whether the first row had a number before it.
     pub(super) has_labels: Option<bool>,
@@ -34,11 +33,8 @@ pub(super) struct Grid {
 
 impl Grid {
     pub(super) fn is_filler(cells: &[u8]) -> bool {
-        matches!(cells, [first @ (b'-' | b'_' | b'*' | BLANK), rest @ ..] if rest.iter().all(|cell| cell == first))
-    }
-
-    pub(super) fn rows(&self) -> u32 {
-        self.rows
+        matches!(cells.first(), Some(&(b'-' | b'_' | b'*' | BLANK)))
+            && cells.iter().all(|&cell| cell == cells[0])
     }
 
     /// Adds a row, and returns the board if that completes it.
@@ -61,15 +57,11 @@ impl Grid {
             let first = format!("the row on line {} has {}", self.line, self.width);
             return refuse(line, format!("this row has {width} squares, but {first}; make them the same"));
         }
-        let symbols = Symbols::of(cells);
-        self.symbols = self.symbols.with(symbols);
-        if symbols.meets(Symbols::DOUBTFUL) {
-            self.first_doubtful_line.get_or_insert(line);
-        }
+        self.used.add(line, cells);
         let square = |column| Square::new(self.rows, column as u32);
         limits::reserve(&mut self.queens, width)?;
         self.queens.extend(memchr::memchr3_iter(b'Q', b'q', b'1', cells).map(square));
-        if symbols.meets(Symbols::of(b"#")) {
+        if self.used.symbols.meets(Symbols::BLOCKED) {
             limits::reserve(&mut self.blocked, width)?;
             self.blocked.extend(memchr::memchr_iter(b'#', cells).map(square));
         }
@@ -119,12 +111,15 @@ impl Grid {
         let (width, symbols) = if self.rows == 0 {
             (last.width, Symbols::of(&[last.symbol]))
         } else {
-            (self.width, self.symbols)
+            (self.width, self.used.symbols)
         };
         if width < 2 || self.rows as usize + self.fillers.len() < width {
             return Ok(None);
         }
-        self.fillers.retain(|filler| filler.width == width && symbols.meets(Symbols::of(&[filler.symbol])));
+        // A row of stars is kept in any grid, so that the refusal is about the stars.
+        let row_symbols = symbols.with(Symbols::DOUBTFUL);
+        self.fillers
+            .retain(|filler| filler.width == width && row_symbols.meets(Symbols::of(&[filler.symbol])));
         let height = self.rows as usize + self.fillers.len();
         let Some(first) = self.fillers.first().filter(|_| height >= width) else { return Ok(None) };
         if height > width {
@@ -138,7 +133,8 @@ impl Grid {
         if first.rows_above == 0 {
             self.line = first.line;
         }
-        (self.width, self.symbols) = (width, symbols);
+        self.width = width;
+        self.fillers.iter().for_each(|filler| self.used.add(filler.line, &[filler.symbol]));
         for square in self.queens.iter_mut().chain(&mut self.blocked) {
             square.row += self.fillers.partition_point(|filler| filler.rows_above <= square.row) as u32;
         }
@@ -147,22 +143,7 @@ impl Grid {
 
     fn take(&mut self) -> Result<Board> {
         let grid = std::mem::replace(self, Self { first_gap: self.first_gap, ..Self::default() });
-        if let Some(symbol) = grid.doubtful_symbol() {
-            let doubt = format!("{} may mean a queen or a blocked square", char::from(symbol));
-            let mend = "write Q for a queen, # for a blocked square and . for an empty one";
-            return refuse(grid.first_doubtful_line.unwrap_or(grid.line), format!("{doubt}; {mend}"));
-        }
+        grid.used.require_clear_meaning()?;
         Ok(Board { blocked: grid.blocked, ..Board::of_squares(grid.line, grid.width, grid.queens) })
-    }
-
-    fn doubtful_symbol(&self) -> Option<u8> {
-        let symbols = self.symbols;
-        if symbols.meets(Symbols::of(b"1")) && symbols.meets(Symbols::of(b"Qq")) {
-            return Some(b'1');
-        }
-        let symbol = symbols.first_of(Symbols::DOUBTFUL)?;
-        let is_alone_with_queens =
-            symbols.meets(Symbols::QUEENS) && symbols.is_within(Symbols::QUEENS.with(Symbols::of(&[symbol])));
-        (!is_alone_with_queens).then_some(symbol)
     }
 }

@@ -18,6 +18,7 @@ mod prose;
 mod reader;
 mod row;
 mod sequence;
+mod symbols;
 
 pub use board::Board;
 pub use reader::{BoardReader, Boards, read_square};

@@ -6,7 +6,7 @@ use super::grid::Grid;
 use super::limits::{IDLE_BYTES, NESTING};
 use super::lines::{Line, require_text};
 use super::numbers::{self, Numbers};
-use super::row::Rows;
+use super::row::{self, Rows};
 use super::{Board, chess, prose, refuse};
 use crate::error::Result;
 
@@ -55,6 +55,8 @@ impl Parser {
         }
         let is_outermost = line.starts && self.brackets.is_empty();
         let mut text = if is_outermost { prose::without_numbering(&line.text) } else { &line.text };
+        let bracketed_row = row::unbracketed(text);
+        text = bracketed_row.as_deref().unwrap_or(text);
         let mut is_after_opening = false;
         while let Some(at) = find_bracket(text) {
             let bracket = text.as_bytes()[at];
@@ -119,7 +121,9 @@ impl Parser {
         let is_punctuation = match text.as_bytes() {
             [] | [b','] => true,
             // The `q` and the full stop of `q(1,2).`
-            [symbol] if shares_line && self.brackets.is_empty() => !symbol.is_ascii_digit(),
+            [symbol] | [b'.', b' ', symbol] if shares_line && self.brackets.is_empty() => {
+                !symbol.is_ascii_digit()
+            }
             bytes => bytes.iter().all(|&symbol| symbol == b' '),
         };
         if is_punctuation {

@@ -2,7 +2,7 @@
 
 use super::chess;
 use super::numbers::digits;
-use super::row::Symbols;
+use super::symbols::is_square;
 
 fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     let is_break = |symbol: char| symbol.is_whitespace() || ",;|=:\"'".contains(symbol);
@@ -52,7 +52,7 @@ fn is_time(text: &str) -> bool {
 
 /// Whether one word is a row such as `.Q..`, a FEN position, or numbers such as `1-3-0-2`.
 fn is_packed_board(word: &str) -> bool {
-    let squares = word.bytes().filter(|&symbol| Symbols::of(&[symbol]) != Symbols::default()).count();
+    let squares = word.bytes().filter(|&symbol| is_square(symbol)).count();
     let is_row = word.len() >= 4 && word.contains(['Q', 'q', '#']) && word.contains(['.', '_', '-', 'x']);
     let parts = |separator| word.split(separator).filter(|part| !part.is_empty());
     let is_list = |separator| parts(separator).count() >= 4 && parts(separator).all(is_short_code);

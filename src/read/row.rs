@@ -1,54 +1,7 @@
 //! The rows of a grid in one stretch of text: which characters are squares, and which only part them.
 
 use super::numbers::leading_number;
-
-/// The symbol given to a field with nothing in it.
-pub(super) const BLANK: u8 = b' ';
-
-/// A set of the symbols that stand for squares.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Symbols(u16);
-
-const ALL: &[u8] = b"Qq1#._-0 *xXoO";
-const BIT_OF: [u16; 256] = {
-    let (mut bits, mut index) = ([0; 256], 0);
-    while index < ALL.len() {
-        bits[ALL[index] as usize] = 1 << index;
-        index += 1;
-    }
-    bits
-};
-
-impl Symbols {
-    pub(super) const QUEENS: Self = Self::of(b"Qq1");
-    /// Each of these is a queen to some people, and a blocked or an empty square to others.
-    pub(super) const DOUBTFUL: Self = Self::of(b"*xXoO");
-
-    pub(super) const fn of(cells: &[u8]) -> Self {
-        let (mut set, mut index) = (0, 0);
-        while index < cells.len() {
-            set |= BIT_OF[cells[index] as usize];
-            index += 1;
-        }
-        Self(set)
-    }
-
-    pub(super) fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub(super) fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub(super) fn is_within(self, other: Self) -> bool {
-        self.0 & !other.0 == 0
-    }
-
-    pub(super) fn first_of(self, other: Self) -> Option<u8> {
-        ALL.get((self.0 & other.0).trailing_zeros() as usize).copied()
-    }
-}
+use super::symbols::{BLANK, Symbols, is_square};
 
 /// Rows of squares, one symbol each.
 #[derive(Default)]
@@ -81,10 +34,10 @@ impl Rows {
         }
         if self.ends.len() < self.cells.len() {
             // Unquoted rows on one line must be a whole board, or they may be boards side by side.
-            let is_square = self.iter().all(|row| row.len() == self.ends.len());
-            return self.ends.len() == 1 || is_square || text.iter().any(|quote| b"\"'".contains(quote));
+            let is_whole = self.iter().all(|row| row.len() == self.ends.len());
+            return self.ends.len() == 1 || is_whole || text.iter().any(|quote| b"\"'".contains(quote));
         }
-        if Symbols::of(&self.cells).is_within(Symbols::of(b"Qq1#*xXoO")) && !self.read_fields(text) {
+        if !Symbols::of(&self.cells).meets(Symbols::EMPTY) && !self.read_fields(text) {
             return false;
         }
         self.ends.clear();
@@ -97,8 +50,7 @@ impl Rows {
         self.cells.clear();
         self.ends.clear();
         loop {
-            let is_square = |&symbol: &u8| BIT_OF[symbol as usize] != 0 && symbol != BLANK;
-            let length = text.iter().position(|symbol| !is_square(symbol)).unwrap_or(text.len());
+            let length = text.iter().position(|&symbol| !is_square(symbol)).unwrap_or(text.len());
             if length > 0 {
                 self.cells.extend_from_slice(&text[..length]);
                 self.ends.push(self.cells.len());
@@ -121,9 +73,9 @@ impl Rows {
         self.cells.clear();
         text.split(|symbol| symbol == delimiter).all(|field| {
             let mut symbols = field.iter().filter(|symbol| !b" \t\"'".contains(symbol));
-            let symbol = symbols.next().copied().unwrap_or(BLANK);
-            self.cells.push(symbol);
-            BIT_OF[symbol as usize] != 0 && symbols.next().is_none()
+            let symbol = symbols.next().copied();
+            self.cells.push(symbol.unwrap_or(BLANK));
+            symbol.is_none_or(is_square) && symbols.next().is_none()
         })
     }
 }
@@ -139,10 +91,38 @@ fn without_label(text: &[u8], has_labels: Option<bool>) -> Option<&[u8]> {
         [b' ' | b'|', ..] => rest,
         _ => return None,
     };
-    let is_ruled_off = rest.trim_ascii().starts_with(b"|") && rest.trim_ascii().get(1..)?.contains(&b' ');
-    let has_digit_squares = |row: &[u8]| row.iter().any(|symbol| matches!(symbol, b'0' | b'1'));
-    let bare = row.trim_ascii_end().strip_suffix(label).filter(|bare| !has_digit_squares(bare));
-    let row = bare.unwrap_or(row);
-    let is_alone = memchr::memchr_iter(b'|', row).count() <= 2 || row.trim_ascii().ends_with(b"|");
-    has_labels.unwrap_or(number > 1 || !has_digit_squares(row) || is_ruled_off && is_alone).then_some(row)
+    let row = match row.trim_ascii_end().strip_suffix(label) {
+        Some([row @ .., b',' | b';' | b'\t' | b' '] | row @ [.., b'|']) if !has_digits(row) => row,
+        _ => row,
+    };
+    has_labels.unwrap_or_else(|| number > 1 || cannot_be_square(label[0], row)).then_some(row)
+}
+
+fn has_digits(row: &[u8]) -> bool {
+    row.iter().any(u8::is_ascii_digit)
+}
+
+/// Whether a 0 or 1 before `row` is outside its box, or stands for what the row writes another way.
+fn cannot_be_square(digit: u8, row: &[u8]) -> bool {
+    let symbols = Symbols::of(row);
+    let has_blank = row.split(|symbol| b",;\t".contains(symbol)).any(|field| field.trim_ascii().is_empty());
+    let is_written_otherwise = symbols.meets(Symbols::EMPTY.with(Symbols::DOUBTFUL))
+        || if digit == b'0' { has_blank } else { symbols.meets(Symbols::of(b"Qq")) };
+    matches!(row.trim_ascii(), [b'|', .., b'|']) || is_written_otherwise && !has_digits(row)
+}
+
+/// A row written as `[ ][Q][ ]`, rewritten without the brackets, which would otherwise be lists.
+pub(super) fn unbracketed(line: &str) -> Option<String> {
+    let cells = line
+        .trim_ascii()
+        .strip_prefix('[')?
+        .strip_suffix(']')
+        .filter(|row| !row.starts_with('['))?
+        .split(']');
+    let symbol = |cell: &str| match cell.trim_ascii().trim_start_matches('[').trim_ascii().as_bytes() {
+        [] => Some('.'),
+        &[symbol] if is_square(symbol) => Some(char::from(symbol)),
+        _ => None,
+    };
+    cells.map(symbol).collect::<Option<_>>().filter(|row: &String| row.len() > 3)
 }
