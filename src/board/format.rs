@@ -3,6 +3,7 @@
 //! A list is `opening`, the boards with `separator` between them, and `closing`.
 //! A board is `board_opening`, its rows, and `board_closing`.
 
+use super::MAX_SEARCH_SIZE;
 use crate::named::Named;
 
 /// How boards are written.
@@ -60,6 +61,25 @@ impl Format {
             Self::Columns => b"\n",
             _ => b"",
         }
+    }
+
+    /// The bytes in one board. All solutions of a size use the same columns, and so the same number.
+    pub(crate) fn board_length(self, n: usize) -> usize {
+        let mut text = [self.board_opening(), self.board_closing()].concat();
+        (0..n).for_each(|row| self.push_row(n, row, row as u32, &mut text));
+        text.len()
+    }
+
+    /// For a listing of size `n` that was cut off after `bytes`: the number of whole boards in it, the
+    /// length at which the last of those ends, and the text that closes the list there.
+    pub fn salvage(self, n: usize, bytes: u64) -> (u64, u64, &'static [u8]) {
+        if self == Self::Svg || n > MAX_SEARCH_SIZE {
+            return (0, 0, b"");
+        }
+        let (opening, separator) = (self.opening().len() as u64, self.separator().len() as u64);
+        let stride = separator + self.board_length(n) as u64;
+        let boards = bytes.saturating_sub(opening).saturating_add(separator) / stride;
+        (boards, opening + (boards * stride).saturating_sub(separator), self.closing())
     }
 
     /// Appends one row of an n by n board, with whatever parts it from the row before.

@@ -2,13 +2,18 @@
 
 mod attacks;
 mod format;
+mod open;
 mod puzzle;
 mod solution;
 mod square;
 pub(crate) mod svg;
+mod symmetry;
 
 pub(crate) use attacks::Attacks;
 pub use format::Format;
+pub use open::MAX_SEARCH_SIZE;
+pub(crate) use open::{OpenSquares, bits};
 pub use puzzle::{MAX_SIZE, Puzzle};
 pub use solution::Solution;
 pub use square::Square;
+pub(crate) use symmetry::{close_corners, is_first_of_class, require_symmetry};

@@ -141,7 +141,7 @@ impl Job {
 }
 
 /// A closed stderr must not stop the work, so a failure is ignored.
-fn say(line: impl Display) {
+pub(super) fn say(line: impl Display) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 

@@ -1,14 +1,24 @@
 //! The command line: arguments in, library calls, text and exit codes out.
 
 mod bar;
+mod check;
+mod completions;
 mod console;
+mod count;
+mod list;
+mod man;
+mod merge;
 mod options;
 mod output;
+mod puzzle;
 mod signals;
+mod solve;
+mod usage;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
 use clap::{Parser, Subcommand};
 use queens::Error;
 
@@ -17,6 +27,17 @@ use console::Console;
 /// Count, list, solve and check N-Queens boards.
 #[derive(Parser)]
 #[command(name = "queens", version, max_term_width = 110)]
+#[command(after_help = "\
+Examples:
+  queens count 20           how many solutions there are
+  queens list 8             every solution
+  queens solve 1000000      one solution
+  queens check answers.txt  whether these boards are solutions
+  queens scale 17           how the speed grows with threads
+
+Exit codes:
+  0 done, 1 the answer is no, 2 bad input or a failed read or write, 3 gave up,
+  129, 130 or 143 stopped by a signal")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -30,13 +51,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Check(check::Args),
+    Count(count::Args),
+    List(list::Args),
     Solve(solve::Args),
+    Check(check::Args),
+    Merge(merge::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
-
-mod check;
-mod puzzle;
-mod solve;
 
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,9 +68,23 @@ enum Answer {
 }
 
 pub(crate) fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(help) if !help.use_stderr() || help.kind() == DisplayHelpOnMissingArgumentOrSubcommand => {
+            help.exit()
+        }
+        Err(error) => {
+            bar::say(usage::one_line(&error));
+            return ExitCode::from(2);
+        }
+    };
     let console = Console::new(cli.quiet, cli.verbose);
     let outcome = match cli.command {
+        Command::Count(args) => count::run(args, &console),
+        Command::List(args) => list::run(args, &console),
+        Command::Merge(args) => merge::run(args, &console),
+        Command::Completions(args) => completions::run(&args),
+        Command::Man(_) => man::run(),
         Command::Check(args) => check::run(args, &console),
         Command::Solve(args) => solve::run(args, &console),
     };

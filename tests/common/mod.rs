@@ -12,7 +12,12 @@ use queens::{Puzzle, Square};
 
 /// Every solution in canonical order, found with three sets and none of the library's search.
 pub fn naive(puzzle: &Puzzle) -> Vec<Vec<u32>> {
-    fn extend(puzzle: &Puzzle, board: &mut Vec<u32>, sets: &mut [HashSet<i64>; 3], found: &mut Vec<Vec<u32>>) {
+    fn extend(
+        puzzle: &Puzzle,
+        board: &mut Vec<u32>,
+        sets: &mut [HashSet<i64>; 3],
+        found: &mut Vec<Vec<u32>>,
+    ) {
         let (n, row) = (puzzle.size() as u32, board.len() as u32);
         if row == n {
             return found.push(board.clone());

@@ -1,0 +1,199 @@
+//! `queens count`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use queens::{
+    Count, CountMethod, Device, Error, MAX_SEARCH_SIZE, Named, Puzzle, Result, Setup, Shard, Tally,
+};
+use serde_json::{Value, json};
+
+use super::bar::duration;
+use super::options::{Sizes, Threads, Vectors, named, positive};
+use super::puzzle::PuzzleArgs;
+use super::{Answer, Console};
+
+/// A count that has run this long is worth saving without being asked.
+const AUTOSAVE_DELAY: Duration = Duration::from_secs(30);
+
+/// Count the solutions
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  queens count 20
+  queens count 8..12 --unique
+  queens count 16 --queen 0,3 --block b4
+  queens count 25 --estimate
+  queens count 25 --shard 0/8 --checkpoint part-0.json
+
+A count that passes 30 seconds saves its progress, and the same command resumes it.")]
+pub(super) struct Args {
+    /// The board size, or a range such as 8..12 with both ends included
+    #[arg(value_name = "N", allow_negative_numbers = true)]
+    sizes: Option<Sizes>,
+    /// Count turns and reflections of a solution once
+    #[arg(long)]
+    unique: bool,
+    /// How to count
+    #[arg(long, value_name = "M", default_value = "auto", value_parser = named::<CountMethod>())]
+    method: CountMethod,
+    #[command(flatten)]
+    threads: Threads,
+    /// Count by backtracking, with R rows fixed in each subtree [default: 2, more for many threads]
+    #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = positive)]
+    split_rows: Option<usize>,
+    #[command(flatten)]
+    vectors: Vectors,
+    /// Where to count: auto, cpu, gpu, or cards such as gpu:0,2
+    #[arg(long, value_name = "D", default_value = "auto")]
+    device: Device,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+    /// Keep progress in this file, and resume from it
+    #[arg(long, value_name = "FILE", help_heading = "Long counts")]
+    checkpoint: Option<PathBuf>,
+    /// Start again instead of resuming
+    #[arg(long, help_heading = "Long counts")]
+    fresh: bool,
+    /// Count part I of K, from 0, for `queens merge`
+    #[arg(long, value_name = "I/K", help_heading = "Long counts")]
+    shard: Option<Shard>,
+    /// Time a sample of the work, and print the projected time
+    #[arg(long, conflicts_with_all = ["checkpoint", "fresh"], help_heading = "Long counts")]
+    estimate: bool,
+}
+
+pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
+    if args.shard.is_some() && args.checkpoint.is_none() && !args.estimate {
+        return Err(Error::Invalid(
+            "--shard needs --checkpoint FILE, which is what `queens merge` reads".into(),
+        ));
+    }
+    for puzzle in args.puzzles(console)? {
+        let n = puzzle.size();
+        let count = Count::new(puzzle)
+            .unique(args.unique)
+            .method(args.method)
+            .threads(args.threads.threads)
+            .split_rows(args.split_rows)
+            .simd(args.vectors.simd)
+            .device(args.device.clone())
+            .shard(args.shard);
+        if args.estimate { args.estimate(n, &count, console) } else { args.count(n, count, console) }?;
+    }
+    Ok(Answer::Yes)
+}
+
+impl Args {
+    fn is_range(&self) -> bool {
+        self.sizes.as_ref().is_some_and(|sizes| sizes.is_range)
+    }
+
+    /// Every puzzle to count, so that a bad one is refused before any is counted.
+    fn puzzles(&self, console: &Console) -> Result<Vec<Puzzle>> {
+        let Some(Sizes { range, is_range: true }) = self.sizes.clone() else {
+            return Ok(vec![
+                self.puzzle.load(self.sizes.as_ref().map(|sizes| *sizes.range.start()), console)?,
+            ]);
+        };
+        if self.checkpoint.is_some() || self.puzzle.file().is_some() {
+            return Err(Error::Invalid("--checkpoint and --board are for one size, not for a range".into()));
+        }
+        if *range.end() > MAX_SEARCH_SIZE {
+            return Err(Error::TooLarge(format!(
+                "n = {} is past the limit of {MAX_SEARCH_SIZE}",
+                range.end()
+            )));
+        }
+        range.map(|n| self.puzzle.load(Some(n), console)).collect()
+    }
+
+    fn count(&self, n: usize, count: Count, console: &Console) -> Result<()> {
+        let count = match (&self.checkpoint, state_folder()) {
+            (Some(file), _) => count.checkpoint(file),
+            (None, Some(folder)) => count.autosave(folder, AUTOSAVE_DELAY),
+            (None, None) => {
+                console.note("warning: there is no home folder to save progress in; set XDG_STATE_HOME");
+                count
+            }
+        };
+        let bar = console.bar.clone();
+        let count = count.fresh(self.fresh).notices(move |notice| bar.note(notice));
+        let counted = {
+            let _shown = console.bar.show(format!("count {n}"));
+            count.progress(console.bar.observer()).cancel(console.signals.defer()).run()?
+        };
+
+        let seconds = counted.elapsed.as_secs_f64();
+        let (line, result) = match counted.tally {
+            Tally::Total(total) => (total.to_string(), json!({ "count": total.to_string() })),
+            Tally::Partial(shard, sum) => (
+                format!("shard {shard} is finished; `queens merge` gives the total"),
+                json!({ "partial_count": sum.to_string() }),
+            ),
+        };
+        let run = json!({ "resumed": counted.resumed, "seconds": seconds });
+        self.print(n, line, [result, describe(&counted.setup), run], console)?;
+        console.summary(format_args!("{}, {seconds:.3} s", summarize(&counted.setup)));
+        counted.remove_autosave().unwrap_or_else(|error| console.note(format_args!("warning: {error}")));
+        Ok(())
+    }
+
+    fn estimate(&self, n: usize, count: &Count, console: &Console) -> Result<()> {
+        let estimate = {
+            let _shown = console.bar.show(format!("estimate {n}"));
+            count.estimate()?
+        };
+        let line = format!(
+            "about {} (give or take {:.0}%) and {} MB: {}",
+            duration(Duration::try_from_secs_f64(estimate.seconds).unwrap_or(Duration::MAX)),
+            estimate.uncertainty * 100.0,
+            estimate.memory.div_ceil(1_000_000),
+            summarize(&estimate.setup),
+        );
+        let result = json!({
+            "estimated_seconds": estimate.seconds,
+            "uncertainty": estimate.uncertainty,
+            "memory_bytes": estimate.memory,
+        });
+        self.print(n, line, [result, describe(&estimate.setup)], console)
+    }
+
+    fn print(
+        &self,
+        n: usize,
+        line: String,
+        parts: impl IntoIterator<Item = Value>,
+        console: &Console,
+    ) -> Result<()> {
+        if !self.json {
+            return console.result(if self.is_range() { format!("{n} {line}") } else { line });
+        }
+        let mut object = json!({ "n": n });
+        let job = json!({ "unique": self.unique, "shard": self.shard });
+        for part in parts.into_iter().chain([job]) {
+            for (key, value) in part.as_object().into_iter().flatten().filter(|field| !field.1.is_null()) {
+                object[key] = value.clone();
+            }
+        }
+        console.result(object)
+    }
+}
+
+fn state_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    Some(chosen.or_else(dirs::state_dir).or_else(dirs::data_local_dir)?.join("queens"))
+}
+
+fn describe(setup: &Setup) -> Value {
+    let Setup { method, threads, simd, device, .. } = setup;
+    json!({ "method": method.name(), "threads": threads, "simd": simd.name(), "device": device.to_string() })
+}
+
+fn summarize(setup: &Setup) -> String {
+    let Setup { method, threads, simd, device, .. } = setup;
+    format!("{} on {device}, {}, {}", method.name(), Threads::count(*threads), simd.name())
+}

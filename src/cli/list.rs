@@ -1,0 +1,111 @@
+//! `queens list`.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use queens::{Format, List, Named, Result};
+
+use super::options::{Threads, Vectors, named, natural, positive, size};
+use super::output::Output;
+use super::puzzle::PuzzleArgs;
+use super::{Answer, Console};
+
+/// List the solutions, in canonical order
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  queens list 8
+  queens list 24 --format columns | head -3
+  queens list 18 --skip 600000000 --limit 1
+  queens list 8 --unique --format svg -o eight.svg")]
+pub(super) struct Args {
+    /// The board size
+    #[arg(value_name = "N", allow_negative_numbers = true, value_parser = size)]
+    n: Option<usize>,
+    /// How to write the boards
+    #[arg(long, value_name = "F", default_value = "board", value_parser = named::<Format>())]
+    format: Format,
+    /// Write to this file, which is replaced only by a whole listing
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// List only the first of the turns and reflections of each solution
+    #[arg(long)]
+    unique: bool,
+    /// Leave out the first K solutions
+    #[arg(long, value_name = "K", default_value_t = 0, allow_negative_numbers = true, value_parser = natural)]
+    skip: u128,
+    /// Stop after L solutions
+    #[arg(long, value_name = "L", allow_negative_numbers = true, value_parser = natural)]
+    limit: Option<u128>,
+    #[command(flatten)]
+    threads: Threads,
+    /// Rows fixed in each subtree [default: 2, more on large boards]
+    #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = positive)]
+    split_rows: Option<usize>,
+    #[command(flatten)]
+    vectors: Vectors,
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+}
+
+pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
+    let puzzle = args.puzzle.load(args.n, console)?;
+    let (n, started) = (puzzle.size(), Instant::now());
+    let mut list = List::new(puzzle)
+        .unique(args.unique)
+        .skip(args.skip)
+        .limit(args.limit)
+        .threads(args.threads.threads)
+        .split_rows(args.split_rows)
+        .simd(args.vectors.simd)
+        .progress(console.bar.observer());
+    let mut output = Output::open(args.output.as_deref(), args.puzzle.file().as_slice())?;
+    if output.is_file() {
+        list = list.cancel(console.signals.defer());
+    }
+
+    // Boards that scroll by show their own progress, and a bar would be drawn across them.
+    let scrolls = args.output.is_none() && io::stdout().is_terminal();
+    let shown = (!scrolls).then(|| console.bar.show(format!("list {n}")));
+    let outcome = output.fill(|out| list.write(args.format, out));
+    drop(shown);
+
+    let listed = outcome.inspect_err(|_| {
+        if let Some((path, file)) = output.keep_partial() {
+            args.salvage(n, &path, file, console);
+        }
+    })?;
+    let (boards, threads, simd, seconds) =
+        (listed.boards, listed.threads, listed.simd.name(), started.elapsed().as_secs_f64());
+    console.summary(format_args!(
+        "{boards} boards: backtrack, {}, {simd}, {seconds:.3} s",
+        Threads::count(threads)
+    ));
+    Ok(Answer::Yes)
+}
+
+impl Args {
+    /// Trims a cut-off listing to its whole boards, and says how to get the rest.
+    fn salvage(&self, n: usize, path: &Path, mut file: File, console: &Console) {
+        let bytes = file.metadata().map_or(0, |metadata| metadata.len());
+        let (boards, length, closing) = self.format.salvage(n, bytes);
+        if boards == 0 {
+            let _ = fs::remove_file(path);
+            return;
+        }
+        // On a full disk the closing may not fit. The boards are whole even so.
+        let _ = file
+            .set_len(length)
+            .and_then(|()| file.seek(SeekFrom::End(0)))
+            .and_then(|_| file.write_all(closing));
+        let skip = self.skip.saturating_add(boards.into());
+        let limit =
+            self.limit.map_or(String::new(), |limit| format!(" --limit {}", limit - u128::from(boards)));
+        console.note(format_args!(
+            "{boards} boards are kept in {}; --skip {skip}{limit} lists the rest",
+            path.display()
+        ));
+    }
+}

@@ -1,0 +1,138 @@
+//! Choosing the engines for a count.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::identity::has_turns;
+use crate::backtrack::{self, Backtrack, Turns};
+use crate::board::{OpenSquares, Puzzle, require_symmetry};
+use crate::error::{Error, Result};
+use crate::named::Named;
+use crate::run::{Engine, Job};
+use crate::simd::{Path, Simd};
+
+/// How solutions are counted. Every method gives the same count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum CountMethod {
+    /// The method of the checkpoint, if there is one, or else the faster for this puzzle.
+    #[default]
+    #[serde(skip_deserializing)]
+    Auto,
+    /// Counts the queens on black and on white squares apart, and never visits a solution.
+    Checkerboard,
+    /// Visits every solution, row by row.
+    Backtrack,
+}
+
+impl Named for CountMethod {
+    const NAMES: &'static [(&'static str, Self)] =
+        &[("auto", Self::Auto), ("checkerboard", Self::Checkerboard), ("backtrack", Self::Backtrack)];
+}
+
+/// Where a count runs. It is written `auto`, `cpu`, `gpu` or `gpu:0,2`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// The processor, for as long as the GPU code has not been proven on a card.
+    #[default]
+    Auto,
+    /// The processor.
+    Cpu,
+    /// These NVIDIA cards, or all that are visible if none is named. Each entry is a queue of work.
+    Gpu(Vec<usize>),
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let cards = || {
+            text.strip_prefix("gpu:")?.split(',').map(|card| card.trim().parse().ok()).collect::<Option<_>>()
+        };
+        match text {
+            "auto" => Ok(Self::Auto),
+            "cpu" => Ok(Self::Cpu),
+            "gpu" => Ok(Self::Gpu(Vec::new())),
+            _ => cards()
+                .map(Self::Gpu)
+                .ok_or(Error::Invalid("a device is auto, cpu, gpu or a list like gpu:0,2".into())),
+        }
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => f.write_str("auto"),
+            Self::Cpu => f.write_str("cpu"),
+            Self::Gpu(cards) if cards.is_empty() => f.write_str("gpu"),
+            Self::Gpu(cards) => {
+                write!(f, "gpu:{}", cards.iter().map(usize::to_string).collect::<Vec<_>>().join(","))
+            }
+        }
+    }
+}
+
+/// The options that bear on which engines run.
+#[derive(Clone, Default)]
+pub(super) struct Choices {
+    pub(super) method: CountMethod,
+    pub(super) simd: Simd,
+    pub(super) device: Device,
+    pub(super) split_rows: Option<usize>,
+    pub(super) unique: bool,
+}
+
+impl Choices {
+    pub(super) fn validate(&self, puzzle: &Puzzle) -> Result<Path> {
+        backtrack::validate_split(self.split_rows)?;
+        if self.unique {
+            require_symmetry(puzzle)?;
+        }
+        let is_gpu = matches!(self.device, Device::Gpu(_));
+        if is_gpu && (self.method == CountMethod::Backtrack || self.split_rows.is_some()) {
+            return Err(Error::Invalid(
+                "the GPU counts by checkerboard only, not by backtracking or split rows".into(),
+            ));
+        }
+        if self.method == CountMethod::Checkerboard && self.split_rows.is_some() {
+            return Err(Error::Invalid(
+                "only backtracking splits rows; leave out the split or the method".into(),
+            ));
+        }
+        self.simd.path()
+    }
+
+    /// The method that the options ask for or imply.
+    pub(super) fn required_method(&self) -> Option<CountMethod> {
+        match self.method {
+            CountMethod::Auto if self.split_rows.is_some() => Some(CountMethod::Backtrack),
+            CountMethod::Auto => matches!(self.device, Device::Gpu(_)).then_some(CountMethod::Checkerboard),
+            method => Some(method),
+        }
+    }
+
+    pub(super) fn method_for(&self, board: &OpenSquares) -> CountMethod {
+        self.required_method().unwrap_or_else(|| faster(board))
+    }
+
+    pub(super) fn device_used(&self) -> Device {
+        if self.device == Device::Auto { Device::Cpu } else { self.device.clone() }
+    }
+
+    pub(super) fn job(&self, method: CountMethod, board: &OpenSquares, path: Path) -> Result<Job> {
+        let _ = method;
+        let main: Box<dyn Engine> = Box::new(Backtrack::new(board, path, self.split_rows));
+        let turns = has_turns(board.n, self.unique).then(|| Box::new(Turns::new(board.n)) as _);
+        Ok(Job::new(std::iter::once(main).chain(turns)))
+    }
+}
+
+/// The method that should take less time. Shards on different machines must agree, so nothing is timed.
+pub(super) fn faster(_: &OpenSquares) -> CountMethod {
+    CountMethod::Backtrack
+}

@@ -1,0 +1,134 @@
+//! Listing a few neighbouring subtrees at a time.
+
+use std::ops::Range;
+
+use crate::backtrack::{Lister, Prefix, Tail, Walk};
+use crate::board::{MAX_SEARCH_SIZE, OpenSquares, close_corners, is_first_of_class};
+use crate::simd::Path;
+
+/// Enough subtrees to make handing them out cheap.
+pub(super) const MOST_SUBTREES: usize = 16;
+/// Dead ends are passed over in bulk, but not without limit: a worker must come back to see a cancel.
+const MOST_STEPS: usize = 4096;
+
+pub(super) struct Batch {
+    roots: Vec<Prefix>,
+    passed: f64,
+}
+
+pub(super) struct Batches {
+    walk: Walk,
+    subtrees: usize,
+}
+
+impl Batches {
+    pub(super) fn new(walk: Walk, subtrees: usize) -> Self {
+        Self { walk, subtrees }
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.walk.upcoming().is_none()
+    }
+}
+
+impl Iterator for Batches {
+    type Item = Batch;
+
+    fn next(&mut self) -> Option<Batch> {
+        self.walk.upcoming()?;
+        let roots = self.walk.by_ref().take(MOST_STEPS).filter(Prefix::is_live).take(self.subtrees).collect();
+        Some(Batch { roots, passed: self.walk.passed() })
+    }
+}
+
+/// A batch's solutions, in canonical order.
+#[derive(Default)]
+pub(super) struct Found {
+    /// Each subtree's root, and where its solutions are in `tails`.
+    pub(super) subtrees: Vec<(Prefix, Range<usize>)>,
+    pub(super) tails: Vec<Tail>,
+    /// The share of the tree that ends with this batch.
+    pub(super) passed: f64,
+}
+
+impl Found {
+    pub(super) fn len(&self) -> usize {
+        self.tails.len()
+    }
+
+    /// The subtrees' roots, each with those of its solutions that are numbered in `wanted`.
+    pub(super) fn within(&self, wanted: Range<usize>) -> impl Iterator<Item = (&Prefix, &[Tail])> {
+        let clamp = move |at: usize| at.clamp(wanted.start, wanted.end);
+        let parts = self
+            .subtrees
+            .iter()
+            .map(move |(root, all)| (root, &self.tails[clamp(all.start)..clamp(all.end)]));
+        parts.filter(|(_, tails)| !tails.is_empty())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Search {
+    pub(super) board: OpenSquares,
+    pub(super) path: Path,
+    pub(super) unique: bool,
+}
+
+impl Search {
+    pub(super) fn worker(self) -> impl FnMut(Batch) -> Found {
+        let mut lister = Lister::new(self.path);
+        move |batch| {
+            let mut found = Found { passed: batch.passed, ..Found::default() };
+            for root in batch.roots {
+                let start = found.len();
+                if self.unique {
+                    self.find_unique(&mut lister, &root, &mut found.tails);
+                } else {
+                    found.tails.extend_from_slice(lister.list(&self.board, &root));
+                }
+                found.subtrees.push((root, start..found.len()));
+            }
+            found
+        }
+    }
+
+    fn find_unique(&self, lister: &mut Lister, root: &Prefix, tails: &mut Vec<Tail>) {
+        let mut board = self.board;
+        root.path().first().inspect(|&&top| close_corners(&mut board, top.into()));
+        if root.path().iter().zip(board.rows).any(|(column, open)| open >> column & 1 == 0) {
+            return;
+        }
+        let mut columns = [0; MAX_SEARCH_SIZE];
+        columns[..root.depth()].copy_from_slice(root.path());
+        tails.extend(lister.list(&board, root).iter().filter(|tail| {
+            tail.unpack(&mut columns[root.depth()..board.n]);
+            is_first_of_class(&columns[..board.n])
+        }));
+    }
+}
+
+/// The part of the canonical order that is still wanted.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Window {
+    pub(super) skip: u128,
+    pub(super) limit: Option<u128>,
+}
+
+impl Window {
+    /// Moves past the next `count` solutions, and returns which of them are wanted.
+    pub(super) fn take(&mut self, count: usize) -> Range<usize> {
+        let skipped = self.skip.min(count as u128);
+        let taken = self.limit.unwrap_or(u128::MAX).min(count as u128 - skipped);
+        *self = Self { skip: self.skip - skipped, limit: self.limit.map(|limit| limit - taken) };
+        skipped as usize..(skipped + taken) as usize
+    }
+
+    pub(super) fn is_closed(self) -> bool {
+        self.limit == Some(0)
+    }
+
+    /// The number of solutions up to its end, if it has one.
+    pub(super) fn length(self) -> Option<f64> {
+        self.limit.map(|limit| self.skip as f64 + limit as f64)
+    }
+}

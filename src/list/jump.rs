@@ -1,0 +1,38 @@
+//! Skipping solutions by counting whole subtrees instead of listing them.
+
+use crate::backtrack::Walk;
+use crate::board::{OpenSquares, Square};
+use crate::count::count_on;
+use crate::error::Result;
+use crate::run::{Cancel, Pool};
+use crate::simd::Path;
+
+/// So few solutions are listed sooner than they are counted.
+const WORTH_JUMPING: u128 = 256;
+
+/// Moves `walk` past the subtrees that hold only skipped solutions, and returns how many are left to skip.
+///
+/// It starts at the smallest subtrees and climbs as each level runs out, so that a short jump on a large
+/// board never counts a large subtree. Then it descends into the one that holds the target.
+pub(super) fn jump(
+    walk: &mut Walk,
+    mut skip: u128,
+    board: &OpenSquares,
+    path: Path,
+    pool: &Pool,
+    cancel: &Cancel,
+) -> Result<u128> {
+    while walk.open() {}
+    while let Some(root) = walk.upcoming().filter(|_| skip >= WORTH_JUMPING) {
+        let mut subtree = *board;
+        (0..).zip(root.path()).for_each(|(row, &column)| subtree.fix(Square::new(row, column.into())));
+        let count = count_on(&subtree, path, pool, cancel)?;
+        if count <= skip {
+            skip -= count;
+            walk.pass();
+        } else if !walk.open() {
+            break;
+        }
+    }
+    Ok(skip)
+}

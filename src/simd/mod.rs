@@ -1,0 +1,98 @@
+//! Vector instructions, chosen at run time.
+//!
+//! A kernel is written once, against [`Vector`]. The types that implement that trait are private here,
+//! and [`Path::run`] names one only after its instructions were found on this processor. Every `unsafe`
+//! call to an intrinsic in this module rests on that.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
+mod portable;
+mod transpose;
+mod vector;
+
+pub(crate) use transpose::{transpose_bits, transpose_words};
+pub(crate) use vector::{MAX_WORDS, Vector};
+
+use crate::error::{Error, Result};
+use crate::named::Named;
+
+/// A set of vector instructions. Every choice gives the same results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Simd {
+    /// The fastest that this processor has.
+    #[default]
+    Auto,
+    /// AVX-512 with vector popcount: Ice Lake, Zen 4 and later.
+    Avx512,
+    /// AVX2: Haswell, Zen and later.
+    Avx2,
+    /// NEON, on 64-bit Arm.
+    Neon,
+    /// Plain Rust, for any processor.
+    Portable,
+}
+
+impl Named for Simd {
+    const NAMES: &'static [(&'static str, Self)] = &[
+        ("auto", Self::Auto),
+        ("avx512", Self::Avx512),
+        ("avx2", Self::Avx2),
+        ("neon", Self::Neon),
+        ("portable", Self::Portable),
+    ];
+}
+
+impl Simd {
+    /// The choices that this processor can run, fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        Self::NAMES.iter().map(|entry| entry.1).filter(|simd| match simd {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => avx512::is_available(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => avx2::is_available(),
+            Self::Neon => cfg!(all(target_arch = "aarch64", target_endian = "little")),
+            other => *other == Self::Portable,
+        })
+    }
+
+    pub(crate) fn path(self) -> Result<Path> {
+        Self::available().find(|&simd| self == Self::Auto || simd == self).map(Path).ok_or_else(|| {
+            let names: Vec<_> = Self::available().map(Self::name).collect();
+            Error::Invalid(format!("this processor lacks {}; it has {}", self.name(), names.join(", ")))
+        })
+    }
+}
+
+/// A set of instructions that this processor is known to have.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Path(Simd);
+
+/// Work that is generic over the vector type.
+pub(crate) trait Kernel {
+    type Output;
+
+    fn run<V: Vector>(self) -> Self::Output;
+}
+
+impl Path {
+    pub(crate) fn simd(self) -> Simd {
+        self.0
+    }
+
+    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Simd::Avx512 => kernel.run::<avx512::Avx512>(),
+            #[cfg(target_arch = "x86_64")]
+            Simd::Avx2 => kernel.run::<avx2::Avx2>(),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Simd::Neon => kernel.run::<neon::Neon>(),
+            _ => kernel.run::<portable::Portable>(),
+        }
+    }
+}
