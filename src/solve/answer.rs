@@ -1,0 +1,110 @@
+//! Checking and writing the board that a method found.
+
+use std::io::Write;
+
+use super::construct::Formula;
+use super::meter::Meter;
+use crate::board::{Attacks, Format, Puzzle, Solution, Square, svg};
+use crate::error::{Error, Result};
+use crate::run::Cancel;
+
+/// Bytes written at a time: what a pipe holds.
+const CHUNK: usize = 1 << 16;
+
+pub(super) enum Answer {
+    Formula(Formula),
+    Columns(Vec<u32>),
+}
+
+impl Answer {
+    /// The memory that [`Answer::check`] takes.
+    pub(super) fn check_bytes(n: usize) -> u64 {
+        5 * n as u64 / 8
+    }
+
+    #[inline]
+    fn queen(&self, row: u32) -> Square {
+        let column = match self {
+            Self::Formula(formula) => formula.column(row),
+            Self::Columns(columns) => columns.get(row as usize).copied().unwrap_or(u32::MAX),
+        };
+        Square::new(row, column)
+    }
+
+    /// Fails unless this solves `puzzle`. It shares no state with the search.
+    pub(super) fn check(&self, puzzle: &Puzzle, meter: &mut Meter) -> Result<()> {
+        let n = puzzle.size();
+        let fault = |what: &str, square: &Square| Err(Error::SelfCheck(format!("{what} {square}")));
+        let mut attacks = Attacks::new(n);
+        for start in (0..n).step_by(CHUNK) {
+            let rows = start as u32..n.min(start + CHUNK) as u32;
+            meter.spend(rows.len())?;
+            let mut queens = rows.map(|row| self.queen(row));
+            if let Some(queen) = queens.find(|&queen| queen.column as usize >= n || !attacks.place(queen)) {
+                return fault("the board has an attacked or misplaced queen at", &queen);
+            }
+        }
+        let has_queen = |square: &&Square| self.queen(square.row) == **square;
+        if let Some(queen) = puzzle.queens().iter().find(|queen| !has_queen(queen)) {
+            return fault("the board lacks the fixed queen at", queen);
+        }
+        let on_blocked = puzzle.blocked().iter().find(has_queen);
+        on_blocked.map_or(Ok(()), |square| fault("the board has a queen on the blocked square", square))
+    }
+
+    pub(super) fn into_solution(self, n: usize) -> Solution {
+        Solution::new(match self {
+            Self::Formula(formula) => (0..n as u32).map(|row| formula.column(row)).collect(),
+            Self::Columns(columns) => columns,
+        })
+    }
+}
+
+/// Writes a list of one board, or of none.
+pub(super) fn write(
+    answer: Option<Answer>,
+    puzzle: &Puzzle,
+    format: Format,
+    cancel: &Cancel,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let (n, failed) = (puzzle.size(), || Error::io("write the board"));
+    if format == Format::Svg {
+        let solution = answer.map(|answer| answer.into_solution(n));
+        return svg::write(puzzle, solution.as_slice(), out).map_err(failed());
+    }
+    let mut text = format.opening().to_vec();
+    if let Some(answer) = answer {
+        text.extend_from_slice(format.board_opening());
+        for row in 0..n {
+            format.push_row(n, row, answer.queen(row as u32).column, &mut text);
+            if text.len() >= CHUNK {
+                cancel.check()?;
+                out.write_all(&text).map_err(failed())?;
+                text.clear();
+            }
+        }
+        text.extend_from_slice(format.board_closing());
+    }
+    text.extend_from_slice(format.closing());
+    out.write_all(&text).map_err(failed())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_check_refuses_every_kind_of_wrong_board() {
+        let passes = |puzzle: &Puzzle, columns: &[u32]| {
+            Answer::Columns(columns.to_vec()).check(puzzle, &mut Meter::start(Cancel::new(), None)).is_ok()
+        };
+        let empty = Puzzle::new(4).unwrap();
+        assert!(passes(&empty, &[1, 3, 0, 2]));
+        for wrong in [&[1, 3, 0][..], &[1, 3, 0, 4], &[1, 3, 1, 3], &[0, 1, 2, 3], &[3, 2, 1, 0]] {
+            assert!(!passes(&empty, wrong), "{wrong:?}");
+        }
+        assert!(!passes(&empty.clone().with_queens([(0, 2)]).unwrap(), &[1, 3, 0, 2]));
+        assert!(!passes(&empty.with_blocked([(3, 2)]).unwrap(), &[1, 3, 0, 2]));
+    }
+}

@@ -1,0 +1,37 @@
+//! Local search and complete search in turns.
+//!
+//! `repair` is quick on loose boards of any size, and `constraint` on tight ones, where it also gives the
+//! proof. Racing them on two threads would let timing choose the board, so turns are measured in work.
+
+use super::SolveMethod;
+use super::constraint::{self, Round};
+use super::field::Field;
+use super::meter::Meter;
+use super::repair::Repair;
+use crate::error::Result;
+
+/// Repair's first turn, for each free row. Loose boards need less.
+const FIRST_TURN: u64 = 200;
+
+/// Returns the board, or `None` as a proof, and the method that settled the matter.
+pub(super) fn search(
+    field: &Field,
+    seed: u64,
+    threads: Option<usize>,
+    meter: &Meter,
+) -> Result<(Option<Vec<u32>>, SolveMethod)> {
+    let mut repair = Repair::new(field, seed, meter)?;
+    let mut constraint = None;
+    let mut turn = FIRST_TURN * field.free as u64;
+    while !repair.advance(turn)? {
+        let constraint = match &mut constraint {
+            Some(constraint) => constraint,
+            None => constraint.insert(constraint::start(field, seed, threads, meter)?),
+        };
+        match constraint.round()? {
+            Round::Settled(board) => return Ok((board, SolveMethod::Constraint)),
+            Round::Unsettled { work } => turn = work,
+        }
+    }
+    Ok((Some(repair.into_board()), SolveMethod::Repair))
+}

@@ -1,0 +1,72 @@
+//! Complete search with forward checking, on the row or column with the fewest open squares.
+//!
+//! `branch` is the search, `rounds` shares it over threads, and `masks` and `tallies` are the boards that
+//! it runs on: one for speed, and one for size.
+
+mod board;
+mod branch;
+mod masks;
+mod rounds;
+mod tallies;
+
+use masks::Masks;
+use rounds::Rounds;
+use tallies::Tallies;
+
+use super::dice::Dice;
+use super::field::Field;
+use super::meter::Meter;
+use crate::board::Puzzle;
+use crate::error::Result;
+use crate::memory;
+
+/// How the search stands after a round.
+pub(super) enum Round {
+    /// A board, or the proof that there is none.
+    Settled(Option<Vec<u32>>),
+    /// `work` is about how many squares could have been looked at in the round's time.
+    Unsettled { work: u64 },
+}
+
+/// A search that goes on one round at a time.
+pub(super) trait Search {
+    fn round(&mut self) -> Result<Round>;
+}
+
+/// The memory for the branches, and for a board at the root and on each of `workers`.
+pub(super) fn bytes(puzzle: &Puzzle, workers: usize) -> u64 {
+    let (n, free) = (puzzle.size() as u64, puzzle.size().saturating_sub(puzzle.queens().len()) as u64);
+    let choices = (2 * free).max(rounds::MOST_CHOICES as u64);
+    4 * n + 24 * choices + (workers as u64 + 1) * (n + 52 * free)
+}
+
+/// Returns a board, or `None` as a proof.
+pub(super) fn search(
+    field: &Field,
+    seed: u64,
+    threads: Option<usize>,
+    meter: &Meter,
+) -> Result<Option<Vec<u32>>> {
+    let mut search = start(field, seed, threads, meter)?;
+    loop {
+        if let Round::Settled(board) = search.round()? {
+            return Ok(board);
+        }
+    }
+}
+
+pub(super) fn start<'a>(
+    field: &'a Field,
+    seed: u64,
+    threads: Option<usize>,
+    meter: &Meter,
+) -> Result<Box<dyn Search + 'a>> {
+    memory::require(bytes(field.puzzle, 1), || format!("solving n = {} by constraint", field.n))?;
+    let (dice, mut meter) = (&mut Dice::new(seed), meter.clone());
+    Ok(match field.n {
+        0..=32 => Box::new(Rounds::new(field, Masks::<u32, 32>::new(field, dice), threads, meter)),
+        33..=64 => Box::new(Rounds::new(field, Masks::<u64, 64>::new(field, dice), threads, meter)),
+        65..=128 => Box::new(Rounds::new(field, Masks::<u128, 128>::new(field, dice), threads, meter)),
+        _ => Box::new(Rounds::new(field, Tallies::new(field, dice, &mut meter)?, threads, meter)),
+    })
+}

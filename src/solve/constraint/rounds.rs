@@ -1,0 +1,121 @@
+//! Sharing a search over threads, with a result that does not depend on them.
+//!
+//! In a round every branch gets the same number of placements, and the first branch in the list to find a
+//! board wins. Unfinished branches then split near the root. That feeds the threads, and does what restarts
+//! would: one bad early choice cannot hold up the search. Unlike a restart, it throws no work away.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::board::Board;
+use super::branch::{Branch, Explored, Visit};
+use super::{Round, Search, bytes};
+use crate::error::Result;
+use crate::memory;
+use crate::run::Pool;
+use crate::simd::{Path, Simd};
+use crate::solve::field::Field;
+use crate::solve::meter::Meter;
+
+/// The placements in a branch's first round. Forced moves can settle a huge board in fewer.
+const FIRST_BUDGET: usize = 32;
+/// The placements that a branch is given once rounds have grown, on top of a few for each free row.
+const FULL_BUDGET: usize = 2048;
+const MOST_BRANCHES: usize = 1024;
+/// The most choices held by all branches together, unless two branches alone have more.
+pub(super) const MOST_CHOICES: usize = 1 << 19;
+/// A round with less work than this is over before threads could start.
+const WORTH_THREADS: usize = 16 * FULL_BUDGET;
+
+pub(super) struct Rounds<'a, B> {
+    field: &'a Field<'a>,
+    meter: Meter,
+    threads: Option<usize>,
+    pool: Option<Pool>,
+    root: B,
+    /// Copies of the root that no worker is using.
+    spare_boards: Mutex<Vec<B>>,
+    branches: Vec<Branch>,
+    budget: usize,
+}
+
+impl<'a, B: Board> Rounds<'a, B> {
+    pub(super) fn new(field: &'a Field, root: B, threads: Option<usize>, meter: Meter) -> Self {
+        // A board with no free row has no line to choose, and is solved as it stands.
+        let line = if field.free == 0 { Some(0) } else { root.tightest_line() };
+        let branches = line.map(Branch::root).into_iter().collect();
+        let spare_boards = Mutex::default();
+        Self { field, meter, threads, pool: None, root, spare_boards, branches, budget: FIRST_BUDGET }
+    }
+
+    fn work(&self) -> usize {
+        (self.branches.len() * self.budget).saturating_mul(self.root.work())
+    }
+
+    fn start_threads_if_worthwhile(&mut self) -> Result<()> {
+        if self.pool.is_none() && self.branches.len() > 1 && self.work() >= WORTH_THREADS {
+            let (n, workers) = (self.field.n, Pool::size(self.threads).min(self.most_branches()));
+            memory::require(bytes(self.field.puzzle, workers), || {
+                format!("solving n = {n} by constraint on {workers} threads")
+            })?;
+            self.pool = Some(Pool::new(self.threads)?);
+        }
+        Ok(())
+    }
+
+    fn most_branches(&self) -> usize {
+        (MOST_CHOICES / self.field.free.max(1)).clamp(2, MOST_BRANCHES)
+    }
+
+    /// Explores the branches in order, as far as the first that is solved or fails.
+    fn explore_all(&self, simd: Path) -> impl Iterator<Item = Result<Explored>> + use<B> {
+        let results: Vec<_> = self.branches.iter().map(|_| OnceLock::new()).collect();
+        let next = AtomicUsize::new(0);
+        let spare_boards = || self.spare_boards.lock().unwrap_or_else(PoisonError::into_inner);
+        self.pool.as_ref().unwrap_or(&Pool::Inline).run(|_| {
+            let (mut board, mut meter) = (None, self.meter.clone());
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(branch) = self.branches.get(index) else { break };
+                let board = board.get_or_insert_with(|| {
+                    let spare = spare_boards().pop();
+                    spare.unwrap_or_else(|| self.root.clone())
+                });
+                let (queens, budget) = (self.field.free, self.budget);
+                let explored = simd.run(Visit { branch, board, queens, budget, meter: &mut meter });
+                if matches!(explored, Ok(Explored::Solved(_)) | Err(_)) {
+                    // Every earlier branch has been taken already, and no later one can win.
+                    next.store(self.branches.len(), Ordering::Relaxed);
+                }
+                results[index].get_or_init(|| explored);
+            }
+            spare_boards().extend(board);
+        });
+        results.into_iter().map_while(OnceLock::into_inner)
+    }
+}
+
+impl<B: Board> Search for Rounds<'_, B> {
+    fn round(&mut self) -> Result<Round> {
+        self.meter.check()?;
+        self.start_threads_if_worthwhile()?;
+        let work = self.work() as u64;
+        let mut paused = Vec::new();
+        for explored in self.explore_all(Simd::Auto.path()?) {
+            match explored? {
+                Explored::Solved(queens) => return Ok(Round::Settled(Some(self.field.board_with(queens)))),
+                Explored::Exhausted => {}
+                Explored::Paused { rest, fork } => paused.push((rest, fork)),
+            }
+        }
+
+        let full_budget = FULL_BUDGET + 4 * self.field.free;
+        let room = if self.budget == full_budget { self.most_branches() - paused.len() } else { 0 };
+        self.budget = full_budget.min(self.budget.saturating_mul(16));
+        let forks = paused.iter_mut().filter_map(|(rest, fork)| Some(rest.split_off((*fork)?)));
+        // New branches go first: a fresh start is likelier to succeed than one that has been struggling.
+        self.branches = forks.take(room).collect();
+        self.branches.extend(paused.into_iter().map(|(rest, _)| rest));
+        Ok(if self.branches.is_empty() { Round::Settled(None) } else { Round::Unsettled { work } })
+    }
+}
