@@ -58,6 +58,7 @@ fn forms_of_five() -> Vec<String> {
         "1. 0 2 4 1 3",
         "1) [0, 2, 4, 1, 3] (0.01 s)",
         "2027-01-02 10:31:38\n0 2 4 1 3",
+        "[info] searching (run 2, seed 7)\n0 2 4 1 3",
         "5\n0 2 4 1 3",
         "0 2 4 1 3\n1",
         r#"{"n": 5, "queens": [0, 2, 4, 1, 3]}"#,
@@ -235,6 +236,10 @@ fn a_line_that_might_be_part_of_a_board_is_never_skipped() {
         ".Q..  ..Q.",
         "2K1/Q3/3Q/1Q2",
         "c4 a3 d2 b",
+        "c4, oops, d2",
+        "[2, null, null, 1]",
+        "[\"abcd\", \"efgh\"]",
+        "(None, 2)",
     ] {
         assert_refused(stream(format!("1 3 0 2\n{line}\n").as_bytes(), None), 2, "cannot read");
     }

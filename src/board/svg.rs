@@ -80,3 +80,16 @@ fn define_shapes(puzzle: &Puzzle, out: &mut impl Write) -> io::Result<()> {
 fn place(shape: &str, square: Square, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, r##"<use xlink:href="#{shape}" x="{}" y="{}"/>"##, square.column, square.row)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_board_costs_a_line_a_queen() {
+        let (n, mut text) = (10_000, Vec::new());
+        let board = Solution::new((0..n as u32).collect::<Vec<_>>());
+        write(&Puzzle::new(n).unwrap(), &[board], &mut text).unwrap();
+        assert!((30 * n..60 * n).contains(&text.len()), "{} bytes", text.len());
+    }
+}

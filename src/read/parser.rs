@@ -26,8 +26,8 @@ pub(super) struct Parser {
     gatherer: Gatherer,
     line: u64,
     content: Content,
-    /// The line of each open bracket.
-    brackets: Vec<u64>,
+    /// Each open bracket, and its line.
+    brackets: Vec<(u8, u64)>,
     is_bracket_empty: bool,
     idle_bytes: usize,
     numbers: Numbers,
@@ -63,7 +63,7 @@ impl Parser {
             let opens = matches!(bracket, b'[' | b'(' | b'{');
             self.read_stretch(text[..at].trim_ascii(), is_after_opening && !opens, true)?;
             self.end_numbers()?;
-            if opens { self.open_bracket() } else { self.close_bracket(bracket) }?;
+            if opens { self.open_bracket(bracket) } else { self.close_bracket(bracket) }?;
             (text, is_after_opening) = (&text[at + 1..], opens);
         }
         // Only on a line of its own can a tab be the edge of a spreadsheet's empty cell.
@@ -73,26 +73,27 @@ impl Parser {
     }
 
     pub(super) fn end(&mut self) -> Result<()> {
-        if let Some(&line) = self.brackets.last() {
+        if let Some(&(_, line)) = self.brackets.last() {
             return refuse(line, "a bracket opened here is never closed; the text may have been cut short");
         }
         self.gatherer.end()?;
         self.gatherer.boards.end()
     }
 
-    fn open_bracket(&mut self) -> Result<()> {
+    fn open_bracket(&mut self, bracket: u8) -> Result<()> {
         if self.brackets.len() == NESTING {
             return refuse(self.line, format!("brackets are nested past the limit of {NESTING}"));
         }
-        self.brackets.push(self.line);
+        self.brackets.push((bracket, self.line));
         self.is_bracket_empty = true;
         Ok(())
     }
 
     fn close_bracket(&mut self, bracket: u8) -> Result<()> {
         self.brackets.pop();
-        // An outermost `[]` is a list of no boards, and one inside it is the board of size 0.
-        if std::mem::take(&mut self.is_bracket_empty) && bracket == b']' && !self.brackets.is_empty() {
+        // An outermost `[]` is a list of no boards, unless the board of size 0 is expected.
+        let may_be_board = !self.brackets.is_empty() || self.gatherer.boards.size() == Some(0);
+        if std::mem::take(&mut self.is_bracket_empty) && bracket == b']' && may_be_board {
             self.gatherer.add_empty_board(self.line)?;
         }
         self.gatherer.close_bracket(self.brackets.len())
@@ -130,11 +131,17 @@ impl Parser {
             return Ok(());
         }
         self.is_bracket_empty = false;
-        if self.read_board_part(text, is_enclosed)? {
-            return Ok(());
-        }
+        if self.read_board_part(text, is_enclosed)? { Ok(()) } else { self.read_prose(text, is_enclosed) }
+    }
+
+    /// Takes the board after a label, passes over a rule or a title, and refuses anything else.
+    fn read_prose(&mut self, text: &str, is_enclosed: bool) -> Result<()> {
         require_text(self.line, text.as_bytes())?;
-        if prose::is_rule(text) {
+        // In square brackets only a tag such as `[info]` is a remark; the rest are items of a list.
+        let is_item = matches!(self.brackets.last(), Some((b'[', _)))
+            && (!is_enclosed || text.contains([',', '"', '\'']))
+            && prose::split_label(text).is_none();
+        if prose::is_rule(text) || !is_item && prose::names_columns(text) {
             self.content = self.content.max(Content::Rule);
             return Ok(());
         }
@@ -151,7 +158,7 @@ impl Parser {
         {
             return Ok(());
         }
-        if !prose::is_title(text) {
+        if is_item || !prose::is_title(text) {
             let forms = "a row of Q, . and #, a list of whole numbers or squares, or a title";
             return refuse(
                 self.line,

@@ -9,14 +9,17 @@ fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split(is_break).filter(|word| !word.is_empty())
 }
 
-/// Whether `text` only draws lines or names a grid's columns.
+/// Whether `text` only draws lines.
 pub(super) fn is_rule(text: &str) -> bool {
-    let letters = || words(text).flat_map(str::chars).map(|letter| letter.to_ascii_lowercase());
-    let is_numbering =
-        |first: usize| words(text).zip(first..).all(|(word, number)| word.parse() == Ok(number));
     text.chars().all(|symbol| symbol.is_whitespace() || "-=+*~_|:,;/%\"'`".contains(symbol))
-        || letters().count() > 1 && letters().eq(('a'..='z').take(letters().count()))
-        || words(text).count() > 2 && (is_numbering(0) || is_numbering(1))
+}
+
+/// Whether `text` names a grid's columns, from a, from 0 or from 1.
+pub(super) fn names_columns(text: &str) -> bool {
+    let letters = || words(text).flat_map(str::chars).map(|letter| letter.to_ascii_lowercase());
+    let counts_from = |first: usize| words(text).zip(first..).all(|(word, it)| word.parse() == Ok(it));
+    letters().count() > 1 && letters().eq(('a'..='z').take(letters().count()))
+        || words(text).count() > 2 && (counts_from(0) || counts_from(1))
 }
 
 /// Whether `text` is a remark that can be passed over.
@@ -37,13 +40,14 @@ pub(super) fn resembles_board(text: &str) -> bool {
     for word in words(text) {
         let is_entry = word.trim_end_matches('.').parse::<i64>().is_ok()
             || chess::square(word).is_some()
-            || matches!(word, "Q" | "q" | "." | "_");
+            || ["Q", ".", "_", "null", "none", "nan"].iter().any(|it| word.eq_ignore_ascii_case(it));
         (all, entries, run) = (all + 1, entries + usize::from(is_entry), if is_entry { run + 1 } else { 0 });
         if run == 4 && !text.contains(':') || run == 5 || is_packed_board(word) {
             return true;
         }
     }
-    entries >= 3 && 2 * entries > all && !is_time(text)
+    let is_list = entries >= 3 || entries == 2 && text.contains(',');
+    is_list && 2 * entries > all && !is_time(text)
 }
 
 fn is_time(text: &str) -> bool {

@@ -1,0 +1,124 @@
+//! What a check found.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::board::{Solution, Square};
+
+/// The most faults of each kind that a [`Report`] names.
+pub const MAX_NAMED_FAULTS: usize = 10;
+
+/// The outcome of a [`Check`](crate::Check).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The size of the boards.
+    pub n: usize,
+    /// How many boards were read.
+    pub boards: u64,
+    /// How many of them are not solutions.
+    pub wrong: u64,
+    /// How many repeat an earlier solution. Counted only under [`all`](crate::Check::all).
+    pub repeated: u64,
+    /// Whether more solutions are missing than `faults` names. Counting them could take years.
+    pub more_missing: bool,
+    /// The first [`MAX_NAMED_FAULTS`] wrong boards, then as many repeated and as many missing ones.
+    pub faults: Vec<Fault>,
+}
+
+impl Report {
+    /// Whether no fault was found.
+    pub fn is_valid(&self) -> bool {
+        self.faults.is_empty()
+    }
+}
+
+/// One thing that is wrong with the answers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// A board is not a solution.
+    Wrong {
+        /// The board.
+        board: Origin,
+        /// The first thing wrong with it.
+        flaw: Flaw,
+    },
+    /// A solution is there more than once.
+    Repeated {
+        /// The repeat.
+        board: Origin,
+        /// Where the solution first appeared.
+        first: Origin,
+        /// The solution.
+        solution: Solution,
+    },
+    /// A solution is not there.
+    Missing(Solution),
+}
+
+/// Why a board is not a solution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flaw {
+    /// Two queens share a row, a column or a diagonal.
+    Clash(Square, Square),
+    /// This row has no queen.
+    EmptyRow(u32),
+    /// A queen stands on this square, which the puzzle blocks.
+    Blocked(Square),
+    /// The puzzle fixes a queen on this square, and the board has none there.
+    Unfixed(Square),
+}
+
+/// Where a board was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The name given to [`Check::read`](crate::Check::read).
+    pub input: Arc<str>,
+    /// The board's place in that input, from 1.
+    pub board: u64,
+    /// The line on which it starts, from 1.
+    pub line: u64,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let solution = match self {
+            Self::Wrong { board, flaw } => return write!(f, "{board}: {flaw}"),
+            Self::Repeated { board, first, solution } if board.input == first.input => {
+                write!(f, "{board}: repeats board {} (line {}):", first.board, first.line).map(|()| solution)
+            }
+            Self::Repeated { board, first, solution } => {
+                write!(f, "{board}: repeats {first}:").map(|()| solution)
+            }
+            Self::Missing(solution) => write!(f, "missing:").map(|()| solution),
+        };
+        solution?.columns().iter().try_for_each(|column| write!(f, " {column}"))
+    }
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Clash(one, other) if one == other => write!(f, "two queens stand on {one}"),
+            Self::Clash(one, other) => {
+                let line = match (one.row == other.row, one.column == other.column) {
+                    (true, _) => "row",
+                    (_, true) => "column",
+                    _ => "diagonal",
+                };
+                write!(f, "the queens at {one} and {other} share a {line}")
+            }
+            Self::EmptyRow(row) => write!(f, "row {row} has no queen"),
+            Self::Blocked(square) => write!(f, "the queen at {square} stands on a blocked square"),
+            Self::Unfixed(square) => write!(f, "the puzzle's queen at {square} is not there"),
+        }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, board {} (line {})", self.input, self.board, self.line)
+    }
+}
