@@ -17,12 +17,13 @@ const LARGEST_DRAWN: usize = 64;
 
 const EXAMPLES: &str = "\
 Examples:
-  queens solve 8                                 Draw one solution
-  queens solve 1000000 --seed 7 -o board.txt     A random one, as a list of columns
-  queens solve 8 --queen b4 --block 0,0          Complete a puzzle
-  queens solve --board puzzle.txt --timeout 30s  Give up after a while
+  queens solve 8                                 draw one solution
+  queens solve 1000000 --seed 7 -o board.txt     a random one, as a list of columns
+  queens solve 8 --queen b4 --block 0,0          complete a puzzle
+  queens solve --board puzzle.txt --timeout 30s  give up after a while
 
-Exit codes: 0 solved, 1 proved to have no solution, 2 bad input, 3 gave up.";
+Exit codes:
+  0 solved, 1 proved to have no solution, 2 bad input or a failed write, 3 gave up";
 
 /// Find one solution, at any size, or prove that there is none
 #[derive(clap::Args)]

@@ -10,8 +10,12 @@ use super::meter::Meter;
 use super::repair::Repair;
 use crate::error::Result;
 
-/// Repair's first turn, for each free row. Loose boards need less.
-const FIRST_TURN: u64 = 200;
+/// Repair's first turn is this much work, and some for each free row. Loose boards need less.
+const FIRST_TURN: u64 = 10_000;
+const FIRST_TURN_A_ROW: u64 = 8;
+/// Up to this many free rows the complete search is nearly always the quicker, and repair's share is cut.
+const FEW_ROWS: usize = 64;
+const CUT: u64 = 64;
 
 /// Returns the board, or `None` as a proof, and the method that settled the matter.
 pub(super) fn search(
@@ -22,7 +26,7 @@ pub(super) fn search(
 ) -> Result<(Option<Vec<u32>>, SolveMethod)> {
     let mut repair = Repair::new(field, seed, meter)?;
     let mut constraint = None;
-    let mut turn = FIRST_TURN * field.free as u64;
+    let mut turn = FIRST_TURN + FIRST_TURN_A_ROW * field.free as u64;
     while !repair.advance(turn)? {
         let constraint = match &mut constraint {
             Some(constraint) => constraint,
@@ -30,6 +34,7 @@ pub(super) fn search(
         };
         match constraint.round()? {
             Round::Settled(board) => return Ok((board, SolveMethod::Constraint)),
+            Round::Unsettled { work } if field.free <= FEW_ROWS => turn = work / CUT,
             Round::Unsettled { work } => turn = work,
         }
     }

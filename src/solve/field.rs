@@ -28,15 +28,20 @@ impl<'a> Field<'a> {
         puzzle.size() as u64 * (1 + listed) + blocked_bits(puzzle) / 8
     }
 
-    pub(super) fn new(puzzle: &'a Puzzle) -> Self {
+    pub(super) fn new(puzzle: &'a Puzzle, meter: &mut Meter) -> Result<Self> {
         let (n, queens) = (puzzle.size(), puzzle.queens());
-        let free_lines = |line: fn(&Square) -> u32| {
+        let mut free_lines = |line: fn(&Square) -> u32| {
             if queens.is_empty() {
-                return Vec::new();
+                return Ok(Vec::new());
             }
             let mut taken = Bits::new(n);
             queens.iter().for_each(|queen| taken.insert(line(queen) as usize));
-            taken.missing(n).collect()
+            let mut lines = Vec::with_capacity(n - queens.len());
+            for line in taken.missing(n) {
+                meter.spend(1)?;
+                lines.push(line);
+            }
+            Result::<_>::Ok(lines)
         };
         let blocked_bits = blocked_bits(puzzle);
         let mut field = Self {
@@ -44,14 +49,14 @@ impl<'a> Field<'a> {
             n,
             free: n - queens.len(),
             fixed_diagonals: Diagonals::new(n),
-            free_rows: free_lines(|queen| queen.row),
-            free_columns: free_lines(|queen| queen.column),
+            free_rows: free_lines(|queen| queen.row)?,
+            free_columns: free_lines(|queen| queen.column)?,
             blocked: Bits::new(blocked_bits as usize),
             blocked_bits,
         };
         queens.iter().for_each(|&queen| field.fixed_diagonals.place(queen));
         puzzle.blocked().iter().for_each(|&square| field.blocked.insert(field.blocked_bit(square)));
-        field
+        Ok(field)
     }
 
     #[inline]
@@ -80,6 +85,12 @@ impl<'a> Field<'a> {
     #[inline]
     pub(super) fn allows(&self, square: Square) -> bool {
         self.fixed_diagonals.attackers(square) == 0 && !self.is_blocked(square)
+    }
+
+    /// Every square on which another queen may stand.
+    pub(super) fn open_squares(&self) -> impl Iterator<Item = Square> {
+        let row = move |row| (0..self.free).map(move |column| self.crossing(row, column));
+        (0..self.free).flat_map(row).filter(|&square| self.allows(square))
     }
 
     /// The column of each row, from the fixed queens and `queens`. Other rows have column 0.

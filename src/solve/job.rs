@@ -137,7 +137,7 @@ impl Solve {
             SolveMethod::Genetic => Field::bytes(puzzle) + genetic::bytes(n),
         };
         memory::require(search_bytes + Answer::check_bytes(n), || {
-            format!("solving n = {n} by {}", method.name())
+            format!("solving n = {n} with the {} method", method.name())
         })?;
 
         let mut meter = Meter::start(self.cancel.clone(), self.timeout);
@@ -175,7 +175,7 @@ impl Solve {
         if let Some(reason) = puzzle.contradiction() {
             return Ok(Err(reason));
         }
-        let field = Field::new(puzzle);
+        let field = Field::new(puzzle, meter)?;
         if let Some(reason) = field.dead_line(meter)? {
             return Ok(Err(reason));
         }

@@ -6,13 +6,13 @@ use crate::board::Square;
 #[derive(Clone, Copy)]
 pub(super) struct Choice {
     /// The row or column, as the board numbers them.
-    pub(super) line: u32,
+    pub(super) line: usize,
     /// The square's place in the order in which the line's squares are tried.
     pub(super) turn: u32,
 }
 
 impl Choice {
-    pub(super) fn first(line: u32) -> Self {
+    pub(super) fn first(line: usize) -> Self {
         Self { line, turn: 0 }
     }
 
@@ -27,7 +27,7 @@ pub(super) trait Board: Clone + Send + Sync {
     fn work(&self) -> usize;
 
     /// The unfilled row or column with the fewest open squares, unless that is none at all.
-    fn tightest_line(&self) -> Option<u32>;
+    fn tightest_line(&self) -> Option<usize>;
 
     /// The first open square on the line, from this one on.
     fn open_from(&self, choice: Choice) -> Option<Choice>;

@@ -28,7 +28,7 @@ pub(super) enum Explored {
 }
 
 impl Branch {
-    pub(super) fn root(line: u32) -> Self {
+    pub(super) fn root(line: usize) -> Self {
         Self { path: Vec::new(), next: Choice::first(line), kept: 0 }
     }
 

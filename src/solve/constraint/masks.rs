@@ -74,8 +74,7 @@ impl<W: Word, const N: usize> Masks<W, N> {
         let n = field.n as u32;
         let bit = |place: u32| if place < n { W::from(true) << place } else { W::from(false) };
         let mut lines = [[W::from(false); N]; 2];
-        let squares = (0..field.free).flat_map(|row| (0..field.free).map(move |at| field.crossing(row, at)));
-        for Square { row, column } in squares.filter(|&square| field.allows(square)) {
+        for Square { row, column } in field.open_squares() {
             lines[0][row as usize] = lines[0][row as usize] | bit(column);
             lines[1][column as usize] = lines[1][column as usize] | bit(row);
         }
@@ -103,18 +102,19 @@ fn table<T, const N: usize>(entry: impl Fn(u32) -> T) -> [[T; N]; 2] {
 impl<W: Word, const N: usize> Board for Masks<W, N> {
     #[inline(always)]
     fn work(&self) -> usize {
-        N * N / 1024
+        // Twice the lines, in words twice as wide, is four times the work.
+        (N / 32).pow(2)
     }
 
     #[inline(always)]
-    fn tightest_line(&self) -> Option<u32> {
+    fn tightest_line(&self) -> Option<usize> {
         let (mut least, mut alive) = (u32::MAX, 0);
         for (open, tag) in self.stack[self.depth].0.as_flattened().iter().zip(self.tags.as_flattened()) {
             // A count of 0 wraps round to the top, which keeps filled lines out of the way.
             least = least.min(open.count().wrapping_sub(1) << 16 | tag);
             alive += u32::from(open.count() != 0);
         }
-        (alive as usize == 2 * (self.starts.len() - self.depth)).then_some(least & 0xff)
+        (alive as usize == 2 * (self.starts.len() - self.depth)).then_some(least as usize & 0xff)
     }
 
     #[inline(always)]
@@ -122,15 +122,15 @@ impl<W: Word, const N: usize> Board for Masks<W, N> {
         if choice.turn as usize >= N {
             return None;
         }
-        let open = self.stack[self.depth].0.as_flattened()[choice.line as usize];
+        let open = self.stack[self.depth].0.as_flattened()[choice.line];
         let untried = open.rotated(self.starts[self.depth]) >> choice.turn;
         (untried != W::from(false)).then(|| Choice { turn: choice.turn + untried.lowest(), ..choice })
     }
 
     #[inline(always)]
     fn square(&self, choice: Choice) -> Square {
-        let (line, place) = (choice.line % N as u32, (self.starts[self.depth] + choice.turn) % N as u32);
-        if (choice.line as usize) < N { Square::new(line, place) } else { Square::new(place, line) }
+        let (line, place) = ((choice.line % N) as u32, (self.starts[self.depth] + choice.turn) % N as u32);
+        if choice.line < N { Square::new(line, place) } else { Square::new(place, line) }
     }
 
     #[inline(always)]

@@ -1,13 +1,18 @@
 //! Complete search with forward checking, on the row or column with the fewest open squares.
 //!
 //! `branch` is the search, `rounds` shares it over threads, and `masks` and `tallies` are the boards that
-//! it runs on: one for speed, and one for size.
+//! it runs on: one for speed, and one for size. `matching` and `moments` are tests, made once at the
+//! start, for the dead ends that a search is slowest to see.
 
 mod board;
 mod branch;
 mod masks;
+mod matching;
+mod moments;
 mod rounds;
 mod tallies;
+#[cfg(test)]
+mod tests;
 
 use masks::Masks;
 use rounds::Rounds;
@@ -31,13 +36,30 @@ pub(super) enum Round {
 /// A search that goes on one round at a time.
 pub(super) trait Search {
     fn round(&mut self) -> Result<Round>;
+
+    fn finish(&mut self) -> Result<Option<Vec<u32>>> {
+        loop {
+            if let Round::Settled(board) = self.round()? {
+                return Ok(board);
+            }
+        }
+    }
+}
+
+/// A search that was over before it began.
+struct Refuted;
+
+impl Search for Refuted {
+    fn round(&mut self) -> Result<Round> {
+        Ok(Round::Settled(None))
+    }
 }
 
 /// The memory for the branches, and for a board at the root and on each of `workers`.
 pub(super) fn bytes(puzzle: &Puzzle, workers: usize) -> u64 {
     let (n, free) = (puzzle.size() as u64, puzzle.size().saturating_sub(puzzle.queens().len()) as u64);
-    let choices = (2 * free).max(rounds::MOST_CHOICES as u64);
-    4 * n + 24 * choices + (workers as u64 + 1) * (n + 52 * free)
+    let choices = free * rounds::most_branches(free as usize) as u64;
+    4 * n + 48 * choices + (workers as u64 + 1) * (n + 80 * free)
 }
 
 /// Returns a board, or `None` as a proof.
@@ -47,12 +69,7 @@ pub(super) fn search(
     threads: Option<usize>,
     meter: &Meter,
 ) -> Result<Option<Vec<u32>>> {
-    let mut search = start(field, seed, threads, meter)?;
-    loop {
-        if let Round::Settled(board) = search.round()? {
-            return Ok(board);
-        }
-    }
+    start(field, seed, threads, meter)?.finish()
 }
 
 pub(super) fn start<'a>(
@@ -61,8 +78,13 @@ pub(super) fn start<'a>(
     threads: Option<usize>,
     meter: &Meter,
 ) -> Result<Box<dyn Search + 'a>> {
-    memory::require(bytes(field.puzzle, 1), || format!("solving n = {} by constraint", field.n))?;
+    memory::require(bytes(field.puzzle, 1), || {
+        format!("solving n = {} with the constraint method", field.n)
+    })?;
     let (dice, mut meter) = (&mut Dice::new(seed), meter.clone());
+    if !field.puzzle.is_empty() && !(matching::exists(field, &mut meter)? && moments::are_reachable(field)) {
+        return Ok(Box::new(Refuted));
+    }
     Ok(match field.n {
         0..=32 => Box::new(Rounds::new(field, Masks::<u32, 32>::new(field, dice), threads, meter)),
         33..=64 => Box::new(Rounds::new(field, Masks::<u64, 64>::new(field, dice), threads, meter)),

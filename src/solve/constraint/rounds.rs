@@ -23,9 +23,13 @@ const FIRST_BUDGET: usize = 32;
 const FULL_BUDGET: usize = 2048;
 const MOST_BRANCHES: usize = 1024;
 /// The most choices held by all branches together, unless two branches alone have more.
-pub(super) const MOST_CHOICES: usize = 1 << 19;
+const MOST_CHOICES: usize = 1 << 19;
 /// A round with less work than this is over before threads could start.
 const WORTH_THREADS: usize = 16 * FULL_BUDGET;
+
+pub(super) fn most_branches(free_rows: usize) -> usize {
+    (MOST_CHOICES / free_rows.max(1)).clamp(2, MOST_BRANCHES)
+}
 
 pub(super) struct Rounds<'a, B> {
     field: &'a Field<'a>,
@@ -54,17 +58,13 @@ impl<'a, B: Board> Rounds<'a, B> {
 
     fn start_threads_if_worthwhile(&mut self) -> Result<()> {
         if self.pool.is_none() && self.branches.len() > 1 && self.work() >= WORTH_THREADS {
-            let (n, workers) = (self.field.n, Pool::size(self.threads).min(self.most_branches()));
+            let (n, workers) = (self.field.n, Pool::size(self.threads).min(most_branches(self.field.free)));
             memory::require(bytes(self.field.puzzle, workers), || {
-                format!("solving n = {n} by constraint on {workers} threads")
+                format!("solving n = {n} on {workers} threads")
             })?;
             self.pool = Some(Pool::new(self.threads)?);
         }
         Ok(())
-    }
-
-    fn most_branches(&self) -> usize {
-        (MOST_CHOICES / self.field.free.max(1)).clamp(2, MOST_BRANCHES)
     }
 
     /// Explores the branches in order, as far as the first that is solved or fails.
@@ -110,7 +110,7 @@ impl<B: Board> Search for Rounds<'_, B> {
         }
 
         let full_budget = FULL_BUDGET + 4 * self.field.free;
-        let room = if self.budget == full_budget { self.most_branches() - paused.len() } else { 0 };
+        let room = if self.budget == full_budget { most_branches(self.field.free) - paused.len() } else { 0 };
         self.budget = full_budget.min(self.budget.saturating_mul(16));
         let forks = paused.iter_mut().filter_map(|(rest, fork)| Some(rest.split_off((*fork)?)));
         // New branches go first: a fresh start is likelier to succeed than one that has been struggling.

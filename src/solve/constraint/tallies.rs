@@ -112,7 +112,7 @@ impl<'a> Tallies<'a> {
 
     #[inline(always)]
     fn slots(&self, choice: Choice) -> [usize; 2] {
-        let (own, crossing) = (choice.line as usize / 2, (self.start() + choice.turn as usize) % self.left);
+        let (own, crossing) = (choice.line / 2, (self.start() + choice.turn as usize) % self.left);
         if choice.line.is_multiple_of(2) { [own, crossing] } else { [crossing, own] }
     }
 
@@ -148,20 +148,20 @@ impl Board for Tallies<'_> {
     }
 
     #[inline(always)]
-    fn tightest_line(&self) -> Option<u32> {
+    fn tightest_line(&self) -> Option<usize> {
         let mut least = u64::MAX;
         for (axis, Axis { open, .. }) in (0..).zip(&self.axes) {
             for (slot, &open) in (0..).zip(&open[..self.left]) {
                 least = least.min(u64::from(open) << 32 | slot << 1 | axis);
             }
         }
-        (least >> 32 != 0).then_some(least as u32)
+        (least >> 32 != 0).then_some(least as u32 as usize)
     }
 
     #[inline(always)]
     fn open_from(&self, choice: Choice) -> Option<Choice> {
-        let axis = choice.line as usize % 2;
-        let (line, places) = (self.axes[axis].lines[choice.line as usize / 2], &self.axes[1 - axis].lines);
+        let axis = choice.line % 2;
+        let (line, places) = (self.axes[axis].lines[choice.line / 2], &self.axes[1 - axis].lines);
         let first = self.slots(choice)[1 - axis];
         let mut untried = round_from(first, self.left).take(self.left - choice.turn as usize);
         let passed = untried.position(|slot| self.is_open(oriented(axis, line, places[slot])))?;
