@@ -8,7 +8,7 @@ use super::constraint::{self, Round};
 use super::field::Field;
 use super::meter::Meter;
 use super::repair::Repair;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Repair's first turn is this much work, and some for each free row. Loose boards need less.
 const FIRST_TURN: u64 = 10_000;
@@ -30,7 +30,11 @@ pub(super) fn search(
     while !repair.advance(turn)? {
         let constraint = match &mut constraint {
             Some(constraint) => constraint,
-            None => constraint.insert(constraint::start(field, seed, threads, meter)?),
+            None => match constraint::start(field, seed, threads, meter) {
+                // With no memory for the complete search, repair may still succeed alone.
+                Err(Error::TooLarge(_)) if repair.advance(u64::MAX)? => break,
+                started => constraint.insert(started?),
+            },
         };
         match constraint.round()? {
             Round::Settled(board) => return Ok((board, SolveMethod::Constraint)),

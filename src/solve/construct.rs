@@ -1,4 +1,4 @@
-//! A closed formula for every n but 2 and 3, after Hoffman, Loessi and Moore.
+//! A closed formula for every n but 2 and 3.
 
 /// The formula for one size. Any row can be had on its own, so no board needs to be stored.
 #[derive(Clone, Copy)]

@@ -82,7 +82,9 @@ pub(super) fn start<'a>(
         format!("solving n = {} with the constraint method", field.n)
     })?;
     let (dice, mut meter) = (&mut Dice::new(seed), meter.clone());
-    if !field.puzzle.is_empty() && !(matching::exists(field, &mut meter)? && moments::are_reachable(field)) {
+    let has_hope =
+        field.puzzle.is_empty() || (matching::exists(field, &mut meter)? && moments::are_reachable(field));
+    if !has_hope {
         return Ok(Box::new(Refuted));
     }
     Ok(match field.n {
