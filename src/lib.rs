@@ -3,6 +3,7 @@
 mod backtrack;
 mod board;
 mod check;
+mod checkerboard;
 mod count;
 mod error;
 mod list;

@@ -6,12 +6,12 @@ use std::time::Instant;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::probe::{NODE_SECONDS, expected_nodes, random_descent};
+use super::probe::{expected_seconds, random_descent};
 use super::search::Counter;
 use super::tree::{Prefix, Walk};
 use crate::board::OpenSquares;
 use crate::error::Result;
-use crate::run::{Engine, Piece, Run, lock};
+use crate::run::{Engine, Piece, Run, Sampler, lock};
 use crate::simd::Path;
 
 /// Checkpoints rely on these three, so they must not change: pieces are the prefixes of the deepest
@@ -62,7 +62,7 @@ impl Backtrack {
             roots = deeper;
         }
         let weight = if is_mirrored { 2 } else { 1 };
-        let cost = expected_nodes(board) * NODE_SECONDS / weight as f64 / roots.len() as f64;
+        let cost = expected_seconds(board) / roots.len() as f64;
         let pieces =
             (0..roots.len()).map(|number| Piece { family: number / FAMILY, size: 1, cost }).collect();
         Self { board: *board, path, split_rows, weight, roots, pieces }
@@ -129,28 +129,30 @@ impl Engine for Backtrack {
             move |part| self.count_part(&mut counter, part, run)
         };
         if self.roots.first().is_some_and(|root| rows > root.depth()) {
-            return run.share(pending.iter().flat_map(parts), |_| new_worker());
+            return run.share(pending.iter().flat_map(parts), |_| Ok(new_worker()));
         }
         run.share(self.groups(pending, rows), |_| {
             let mut count = new_worker();
-            move |group: &[usize]| group.iter().flat_map(parts).try_for_each(&mut count)
+            Ok(move |group: &[usize]| group.iter().flat_map(parts).try_for_each(&mut count))
         })
     }
 
-    fn sample(&self, piece: usize, seed: u64, run: &Run) -> Result<f64> {
-        const DESCENTS: usize = 32;
-        let (mut random, mut counter) = (Xoshiro256PlusPlus::seed_from_u64(seed), Counter::new(self.path));
-        let mut seconds = 0.0;
-        for _ in 0..DESCENTS {
-            let depth = vector_depth(&self.board).saturating_sub(1);
-            let (root, likes) = random_descent(&self.board, self.roots[piece], depth, &mut random)
-                .last()
-                .expect("it has a root");
-            let started = Instant::now();
-            search(&self.board, &mut counter, root, 0.0, run)?;
-            seconds += started.elapsed().as_secs_f64() * likes;
-        }
-        Ok(seconds / DESCENTS as f64)
+    fn sampler<'a>(&'a self, _: usize, run: &'a Run) -> Result<Sampler<'a>> {
+        const DESCENTS: usize = 16;
+        let (mut counter, depth) = (Counter::new(self.path), vector_depth(&self.board).saturating_sub(1));
+        Ok(Box::new(move |piece, seed| {
+            let (mut random, mut seconds) = (Xoshiro256PlusPlus::seed_from_u64(seed), 0.0);
+            let descents = if self.roots[piece].depth() < depth { DESCENTS } else { 1 };
+            for _ in 0..descents {
+                let (root, likes) = random_descent(&self.board, self.roots[piece], depth, &mut random)
+                    .last()
+                    .expect("it has a root");
+                let started = Instant::now();
+                search(&self.board, &mut counter, root, 0.0, run)?;
+                seconds += started.elapsed().as_secs_f64() * likes;
+            }
+            Ok(seconds / descents as f64)
+        }))
     }
 
     fn memory(&self, workers: usize) -> u64 {

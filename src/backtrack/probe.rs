@@ -7,7 +7,7 @@ use super::tree::Prefix;
 use crate::board::{OpenSquares, bits};
 
 /// About what one core takes for each partial board, with 512-bit vectors.
-pub(super) const NODE_SECONDS: f64 = 0.25e-9;
+const NODE_SECONDS: f64 = 0.25e-9;
 
 /// A random path from `root` down to `depth` or a dead end. With each prefix comes the number of those
 /// like it that its level would have, if every branch were like this one.
@@ -25,12 +25,13 @@ pub(super) fn random_descent(
     })
 }
 
-/// About how many partial boards the search visits, without symmetry. It is the same on every machine.
-pub(crate) fn expected_nodes(board: &OpenSquares) -> f64 {
+/// About what one core takes to count the solutions. The guess is the same on every machine.
+pub(crate) fn expected_seconds(board: &OpenSquares) -> f64 {
     // Small boards are searched sooner than they are probed well.
     let descents = 1 << board.n.saturating_sub(8).min(9);
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
     let mut descend =
         || random_descent(board, Prefix::root(board), board.n, &mut random).map(|step| step.1).sum::<f64>();
-    (0..descents).map(|_| descend()).sum::<f64>() / f64::from(descents)
+    let nodes = (0..descents).map(|_| descend()).sum::<f64>() / f64::from(descents);
+    nodes * NODE_SECONDS / if board.is_symmetric { 2.0 } else { 1.0 }
 }

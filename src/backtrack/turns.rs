@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use crate::board::{MAX_SEARCH_SIZE, Square, bits};
 use crate::error::Result;
-use crate::run::{Engine, Piece, Run};
+use crate::run::{Engine, Piece, Run, Sampler};
 
 /// The lines that some queens take.
 #[derive(Clone, Copy, Default)]
@@ -129,19 +129,19 @@ impl Engine for Turns {
     }
 
     fn compute(&self, pending: &[usize], run: &Run) -> Result<()> {
-        run.share(pending.iter(), |_| {
-            |&piece: &usize| {
-                run.finish(piece, self.value(piece, run)?);
-                run.advance(self.pieces[piece].cost);
-                Ok(())
-            }
-        })
+        let count = |&piece: &usize| {
+            run.finish(piece, self.value(piece, run)?);
+            run.advance(self.pieces[piece].cost);
+            Ok(())
+        };
+        run.share(pending.iter(), |_| Ok(count))
     }
 
-    fn sample(&self, piece: usize, _: u64, run: &Run) -> Result<f64> {
-        let started = Instant::now();
-        self.value(piece, run)?;
-        Ok(started.elapsed().as_secs_f64())
+    fn sampler<'a>(&'a self, _: usize, run: &'a Run) -> Result<Sampler<'a>> {
+        Ok(Box::new(move |piece, _| {
+            let started = Instant::now();
+            self.value(piece, run).map(|_| started.elapsed().as_secs_f64())
+        }))
     }
 
     fn memory(&self, _: usize) -> u64 {

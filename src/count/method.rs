@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::identity::has_turns;
 use crate::backtrack::{self, Backtrack, Turns};
 use crate::board::{OpenSquares, Puzzle, require_symmetry};
+use crate::checkerboard;
 use crate::error::{Error, Result};
 use crate::named::Named;
 use crate::run::{Engine, Job};
@@ -125,14 +126,25 @@ impl Choices {
     }
 
     pub(super) fn job(&self, method: CountMethod, board: &OpenSquares, path: Path) -> Result<Job> {
-        let _ = method;
-        let main: Box<dyn Engine> = Box::new(Backtrack::new(board, path, self.split_rows));
+        // A board with one square or none has no colours to part.
+        let main: Box<dyn Engine> = match method {
+            CountMethod::Checkerboard if board.n >= 2 => checkerboard::on_cpu(board, path),
+            _ => Box::new(Backtrack::new(board, path, self.split_rows)),
+        };
         let turns = has_turns(board.n, self.unique).then(|| Box::new(Turns::new(board.n)) as _);
         Ok(Job::new(std::iter::once(main).chain(turns)))
     }
 }
 
 /// The method that should take less time. Shards on different machines must agree, so nothing is timed.
-pub(super) fn faster(_: &OpenSquares) -> CountMethod {
+pub(super) fn faster(board: &OpenSquares) -> CountMethod {
+    /// The checkerboard's buffers and tables of sets take this long, however little there is to count.
+    const CHECKERBOARD_START: f64 = 300e-6;
+
+    let start = CHECKERBOARD_START + 30e-9 * f64::from(1 << board.n.div_ceil(2));
+    let backtrack = backtrack::expected_seconds(board);
+    if board.n >= 2 && start < backtrack && start + checkerboard::expected_seconds(board) < backtrack {
+        return CountMethod::Checkerboard;
+    }
     CountMethod::Backtrack
 }

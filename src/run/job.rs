@@ -16,6 +16,9 @@ pub(crate) struct Piece {
     pub(crate) cost: f64,
 }
 
+/// Times a small part of a piece, picked by a seed, and scales that to seconds for all of the piece.
+pub(crate) type Sampler<'a> = Box<dyn FnMut(usize, u64) -> Result<f64> + 'a>;
+
 /// A way to compute pieces. Their number, order and values depend on the job alone.
 pub(crate) trait Engine: Sync {
     fn pieces(&self) -> &[Piece];
@@ -23,8 +26,8 @@ pub(crate) trait Engine: Sync {
     /// Computes the `pending` pieces, and reports each to `run`.
     fn compute(&self, pending: &[usize], run: &Run) -> Result<()>;
 
-    /// Times a small part of `piece`, picked by `seed`, and scales that to seconds for all of it.
-    fn sample(&self, piece: usize, seed: u64, run: &Run) -> Result<f64>;
+    /// A sampler for this worker.
+    fn sampler<'a>(&'a self, worker: usize, run: &'a Run) -> Result<Sampler<'a>>;
 
     /// The bytes that `workers` need at the peak.
     fn memory(&self, workers: usize) -> u64;
@@ -68,8 +71,12 @@ impl Job {
         })
     }
 
-    pub(super) fn sample(&self, piece: usize, seed: u64, run: &Run) -> Result<f64> {
-        let (engine, range) = &self.engines[self.engines.partition_point(|(_, range)| range.end <= piece)];
-        engine.sample(piece - range.start, seed, run)
+    pub(super) fn sampler<'a>(&'a self, worker: usize, run: &'a Run) -> Result<Sampler<'a>> {
+        let samplers = self.engines.iter().map(|(engine, _)| engine.sampler(worker, run));
+        let mut samplers = samplers.collect::<Result<Vec<_>>>()?;
+        Ok(Box::new(move |piece, seed| {
+            let engine = self.engines.partition_point(|(_, range)| range.end <= piece);
+            samplers[engine](piece - self.engines[engine].1.start, seed)
+        }))
     }
 }

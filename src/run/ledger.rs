@@ -78,15 +78,18 @@ impl<'a> Run<'a> {
     pub(crate) fn share<T, W: FnMut(T) -> Result<()>>(
         &self,
         tasks: impl Iterator<Item = T> + Send,
-        new_worker: impl Fn(usize) -> W + Sync,
+        new_worker: impl Fn(usize) -> Result<W> + Sync,
     ) -> Result<()> {
         let (tasks, ledger) = (Mutex::new(tasks.fuse()), self.ledger);
         self.pool.run(|worker| {
-            let (mut work, mut spans) = (None, Vec::new());
+            let (mut work, mut spans) = (None::<W>, Vec::new());
             let outcome = std::iter::from_fn(|| lock(&tasks).next()).try_for_each(|task| {
                 self.check()?;
                 let start = ledger.spans.as_ref().map(|_| ledger.started.elapsed());
-                work.get_or_insert_with(|| new_worker(worker))(task)?;
+                match &mut work {
+                    Some(work) => work(task)?,
+                    None => work.insert(new_worker(worker)?)(task)?,
+                }
                 spans.extend(start.map(|start| Span { worker, start, end: ledger.started.elapsed() }));
                 Ok(())
             });

@@ -17,7 +17,7 @@ mod store;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cancel::Cancel;
-pub(crate) use job::{Engine, Job, Piece};
+pub(crate) use job::{Engine, Job, Piece, Sampler};
 pub use ledger::Span;
 pub(crate) use ledger::{Ledger, Run, Values};
 pub(crate) use ordered::in_order;

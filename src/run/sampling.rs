@@ -35,14 +35,16 @@ pub(crate) fn project(job: &Job, pieces: &[usize], budget: Duration, run: &Run) 
         let has_time = *seed < 2 || run.ledger.started.elapsed() < budget;
         !pieces.is_empty() && has_time && !is_settled
     };
-    run.share((0..).take_while(wanted), |_| {
-        |seed| {
+    let (ends, results) = (&ends, &samples);
+    run.share((0..).take_while(wanted), |worker| {
+        let mut sample = job.sampler(worker, run)?;
+        Ok(move |seed| {
             let point = (0.5 + seed as f64 * STRIDE).fract() * total;
             let piece = pieces[ends.partition_point(|&end| end < point)];
-            let seconds = job.sample(piece, seed, run)?;
-            lock(&samples).push(seconds * total / job.pieces[piece].cost / run.pool.workers() as f64);
+            let seconds = sample(piece, seed)?;
+            lock(results).push(seconds * total / job.pieces[piece].cost / run.pool.workers() as f64);
             Ok(())
-        }
+        })
     })?;
     Ok(summarize(&lock(&samples)))
 }

@@ -38,7 +38,7 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn count_ones<const N: usize>(vectors: [Self; N]) -> Self {
-        count_with_adders(vectors, Self::count_bytes).add_byte_pairs()
+        count_with_adders(vectors, Self::count_bytes)
     }
 
     intrinsics! {
@@ -96,6 +96,5 @@ impl Avx2 {
             let high = _mm256_shuffle_epi8(cast(NIBBLE_COUNTS), self.shift_right(4).and(nibble).0);
             Self(low).add(Self(high))
         }
-        fn add_byte_pairs(self) -> Self { Self(_mm256_maddubs_epi16(self.0, _mm256_set1_epi8(1))) }
     }
 }

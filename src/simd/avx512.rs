@@ -39,7 +39,7 @@ impl Vector for Avx512 {
     fn count_ones<const N: usize>(vectors: [Self; N]) -> Self {
         let mut total = Self::splat(0);
         for vector in vectors {
-            total = total.add(vector.count_words());
+            total = total.add(vector.count_bytes());
         }
         total
     }
@@ -85,6 +85,6 @@ impl Vector for Avx512 {
 
 impl Avx512 {
     intrinsics! {
-        fn count_words(self) -> Self { Self(_mm512_popcnt_epi16(self.0)) }
+        fn count_bytes(self) -> Self { Self(_mm512_popcnt_epi8(self.0)) }
     }
 }

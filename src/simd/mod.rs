@@ -96,3 +96,18 @@ impl Path {
         }
     }
 }
+
+/// Hints that up to `count` of `items` will be read soon.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T], count: usize) {
+    const CACHE_LINE: usize = 64;
+    for item in items[..count.min(items.len())].iter().step_by(CACHE_LINE.div_ceil(size_of::<T>())) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has this instruction, and it cannot fault.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(item).cast());
+        }
+        let _ = item;
+    }
+}

@@ -26,7 +26,7 @@ impl Vector for Neon {
         for vector in vectors {
             total = total.add(vector.count_bytes());
         }
-        total.add_byte_pairs()
+        total
     }
 
     intrinsics! {
@@ -60,6 +60,5 @@ impl Vector for Neon {
 impl Neon {
     intrinsics! {
         fn count_bytes(self) -> Self { cast(vcntq_u8(cast(self))) }
-        fn add_byte_pairs(self) -> Self { cast(vpaddlq_u8(cast(self))) }
     }
 }

@@ -43,7 +43,7 @@ pub(crate) trait Vector: Pod + Send + Sync {
     fn multiply_words(self, other: Self) -> Self;
     /// Multiplies words below 2^15, and adds the two products in each lane.
     fn dot_words(self, other: Self) -> Self;
-    /// The number of bits set in each word, summed over at most 31 vectors.
+    /// The number of bits set in each byte, summed over at most 31 vectors.
     fn count_ones<const N: usize>(vectors: [Self; N]) -> Self;
 
     /// Prepares to fill word i from word `sources[i]`, or with zero where that is `u16::MAX`.
@@ -87,6 +87,12 @@ pub(crate) trait Vector: Pod + Send + Sync {
     #[inline(always)]
     fn splat_words(value: u16) -> Self {
         Self::splat(u32::from(value) * 0x1_0001)
+    }
+
+    /// The low byte of each word, and the high one, both as words.
+    #[inline(always)]
+    fn bytes(self) -> [Self; 2] {
+        [self.and(Self::splat_words(0xff)), self.shift_right(8).and(Self::splat_words(0xff))]
     }
 
     /// The sum of the lanes.
@@ -153,7 +159,6 @@ macro_rules! intrinsics {
 pub(super) use intrinsics;
 
 /// For each choice of lanes, the positions of the chosen ones, each as `PARTS` consecutive numbers.
-#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
 pub(super) const fn compress_table<const CHOICES: usize, const WIDTH: usize, const PARTS: usize>()
 -> [[u8; WIDTH]; CHOICES] {
     let mut table = [[0; WIDTH]; CHOICES];

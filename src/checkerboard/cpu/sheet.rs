@@ -1,0 +1,117 @@
+//! The lane side of a join, transposed into one bit plane per diagonal.
+//!
+//! A block is a vector's worth of placements. It has two halves: one in the low byte of every word, and
+//! one in the high bytes. Every group has at least one chunk, so a vector of chunks spans at most a vector
+//! of consecutive groups, and shuffles can line the two up.
+
+use std::ops::Range;
+
+use crate::checkerboard::packer::Packed;
+use crate::checkerboard::planes::{MAX_PLANES, transpose};
+use crate::simd::{MAX_WORDS, Vector};
+
+/// What a sheet is for, which decides its chunks and shuffles. Groups count from the chunks' first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// A chunk is a word. Shuffle i hands each group its chunk i, and there are at least two shuffles.
+    Light,
+    /// A chunk is a byte, which wastes less on short groups. For each half, a shuffle hands each chunk
+    /// its group's word.
+    Heavy,
+}
+
+impl Role {
+    /// The placements in a chunk.
+    pub(super) const fn chunk(self) -> usize {
+        match self {
+            Self::Light => 16,
+            Self::Heavy => 8,
+        }
+    }
+}
+
+pub(super) struct Block {
+    /// The group of each half's first chunk.
+    pub(super) first_groups: [usize; 2],
+    /// Where its planes are among the vectors. There is always room to read `MAX_PLANES` of them.
+    pub(super) planes: usize,
+    /// Where the sources of its shuffles are.
+    pub(super) shuffles: Range<usize>,
+}
+
+/// Sheets, one after another.
+pub(super) struct Sheets<V> {
+    pub(super) blocks: Vec<Block>,
+    /// Only those up to `used` belong to a block.
+    pub(super) vectors: Vec<V>,
+    used: usize,
+}
+
+impl<V: Vector> Sheets<V> {
+    /// The placements in a block.
+    pub(super) const BLOCK: usize = 8 * size_of::<V>();
+
+    pub(super) fn new() -> Self {
+        Self { blocks: Vec::new(), vectors: Vec::new(), used: 0 }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.used * size_of::<V>()
+    }
+
+    /// Forgets all but the first `blocks`.
+    pub(super) fn truncate(&mut self, blocks: usize) {
+        self.blocks.truncate(blocks);
+        self.used = self.blocks.last().map_or(0, |block| block.shuffles.end);
+    }
+
+    /// Adds a sheet, and returns the numbers of its blocks.
+    pub(super) fn push(&mut self, packed: &Packed, planes: usize, role: Role) -> Range<usize> {
+        let start = self.blocks.len();
+        let blocks =
+            packed.masks().chunks(Self::BLOCK).zip(packed.groups().chunks(Self::BLOCK / role.chunk()));
+        V::enabled(
+            #[inline(always)]
+            || {
+                for (masks, groups) in blocks {
+                    self.push_block(masks, groups, planes, role);
+                }
+            },
+        );
+        start..self.blocks.len()
+    }
+
+    #[inline(always)]
+    fn push_block(&mut self, masks: &[u64], groups: &[u16], planes: usize, role: Role) {
+        let start = self.used;
+        if self.vectors.len() < start + MAX_PLANES + MAX_WORDS {
+            self.vectors.resize(start + MAX_PLANES + MAX_WORDS, V::splat(0));
+        }
+        let vectors = &mut self.vectors[start..][..MAX_PLANES + MAX_WORDS];
+        transpose(masks, planes, role == Role::Heavy, vectors);
+        let sources = bytemuck::cast_slice_mut(&mut vectors[planes..]);
+        let first_groups = [groups[0], *groups.get(V::WORDS).unwrap_or(&groups[0])];
+        sources[..2 * V::WORDS].fill(u16::MAX);
+        let mut shuffles = 2;
+        if role == Role::Heavy {
+            for ((sources, groups), first) in
+                sources.chunks_mut(V::WORDS).zip(groups.chunks(V::WORDS)).zip(first_groups)
+            {
+                sources.iter_mut().zip(groups).for_each(|(source, group)| *source = group - first);
+            }
+        } else {
+            let (mut rank, mut previous) = (0, u16::MAX);
+            for (chunk, &group) in (0..).zip(groups) {
+                (rank, previous) = (if group == previous { rank + 1 } else { 0 }, group);
+                if rank == shuffles {
+                    sources[rank * V::WORDS..][..V::WORDS].fill(u16::MAX);
+                    shuffles += 1;
+                }
+                sources[rank * V::WORDS + usize::from(group - groups[0])] = chunk;
+            }
+        }
+        self.used += planes + shuffles;
+        let first_groups = first_groups.map(usize::from);
+        self.blocks.push(Block { first_groups, planes: start, shuffles: start + planes..self.used });
+    }
+}
