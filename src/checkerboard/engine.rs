@@ -21,7 +21,11 @@ pub(super) trait Backend: Sync {
     /// One worker's buffers.
     type Worker;
 
-    fn worker(&self, number: usize) -> Result<Self::Worker>;
+    /// The most bytes of one colour's sheets that a worker holds on the host.
+    const SHEET_BYTES: usize;
+
+    /// A worker that `is_timed` also keeps track of [`Backend::card_seconds`].
+    fn worker(&self, number: usize, is_timed: bool) -> Result<Self::Worker>;
 
     fn row(&self, worker: &mut Self::Worker, family: &Family, costs: &Costs, even_rows: Set) -> Self::Row;
 
@@ -34,6 +38,29 @@ pub(super) trait Backend: Sync {
         odd_rows: Set,
         check: Check,
     ) -> Result<u128>;
+
+    /// Runs before any piece, and fails if the results could not be trusted.
+    fn verify(&self, _: &Layout, _: Check) -> Result<()> {
+        Ok(())
+    }
+
+    /// How long the worker's kernels since the last call would take while it shares its card.
+    fn card_seconds(&self, _: &mut Self::Worker) -> f64 {
+        0.0
+    }
+}
+
+/// The value of one unit, on a new worker with this number.
+pub(super) fn unit_value<B: Backend>(
+    backend: &B,
+    worker: usize,
+    (family, costs): (&Family, &Costs),
+    [even, odd]: [Set; 2],
+    check: Check,
+) -> Result<u128> {
+    let mut worker = backend.worker(worker, false)?;
+    let row = backend.row(&mut worker, family, costs, even);
+    backend.units(&mut worker, family, &[(even, &row)], odd, check)
 }
 
 pub(super) struct Checkerboard<B> {
@@ -87,13 +114,14 @@ impl<B: Backend> Engine for Checkerboard<B> {
     }
 
     fn compute(&self, pending: &[usize], run: &Run) -> Result<()> {
+        self.backend.verify(&self.layout, &|| run.check())?;
         // A tile's rows live for as long as one of its pieces holds them.
         let tasks = self.layout.schedule(pending).into_iter().flat_map(|pieces| {
             let shared = Arc::new(Shared::new(self.layout.tile(self.layout.piece(pieces[0]).0).2.len()));
             pieces.iter().map(move |&piece| (piece, shared.clone()))
         });
         run.share(tasks, |number| {
-            let mut worker = self.backend.worker(number)?;
+            let mut worker = self.backend.worker(number, false)?;
             Ok(move |(piece, shared): (usize, Arc<Shared<B::Row>>)| {
                 self.piece(&mut worker, piece, &shared, run)
             })
@@ -101,7 +129,7 @@ impl<B: Backend> Engine for Checkerboard<B> {
     }
 
     fn sampler<'a>(&'a self, number: usize, run: &'a Run) -> Result<Sampler<'a>> {
-        let mut worker = self.backend.worker(number)?;
+        let mut worker = self.backend.worker(number, true)?;
         Ok(Box::new(move |piece, seed| {
             let (tile, odd_rows) = self.layout.piece(piece);
             let ((family, _, even_rows), check) = (self.layout.tile(tile), || run.check());
@@ -110,12 +138,12 @@ impl<B: Backend> Engine for Checkerboard<B> {
             let planning = started.elapsed();
             self.units(&mut worker, family, &rows, odd_rows[seed as usize % odd_rows.len()], &check)?;
             let units = started.elapsed() - planning;
-            Ok((planning.as_secs_f64() / self.layout.width(tile) as f64 + units.as_secs_f64())
-                * odd_rows.len() as f64)
+            let on_host = planning.as_secs_f64() / self.layout.width(tile) as f64 + units.as_secs_f64();
+            Ok(on_host.max(self.backend.card_seconds(&mut worker)) * odd_rows.len() as f64)
         }))
     }
 
     fn memory(&self, workers: usize) -> u64 {
-        self.layout.memory(workers)
+        self.layout.memory(workers, B::SHEET_BYTES)
     }
 }

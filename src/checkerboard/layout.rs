@@ -29,7 +29,6 @@ pub(super) struct Layout {
     pub(super) pieces: Vec<Piece>,
     tiles: Vec<Tile>,
     stretches: Vec<(usize, Range<usize>)>,
-    kept_sheets: f64,
 }
 
 impl Layout {
@@ -46,7 +45,7 @@ impl Layout {
         }
         let step = tiles.iter().map(|tile| tile.width).sum::<usize>().div_ceil(PIECES_AIMED_AT).max(1);
         let (pieces, stretches) = Default::default();
-        let mut layout = Self { families, costs, pieces, tiles, stretches, kept_sheets: prices.kept_sheets };
+        let mut layout = Self { families, costs, pieces, tiles, stretches };
         (0..layout.tiles.len()).for_each(|tile| layout.cut(tile, step));
         layout
     }
@@ -112,15 +111,16 @@ impl Layout {
         tiles.into_iter().map(|(_, _, tile)| tile).collect()
     }
 
-    /// The host's peak: the plans of the tiles in hand, and each worker's lists, sheets and tables.
-    pub(super) fn memory(&self, workers: usize) -> u64 {
+    /// The host's peak: the plans of the tiles in hand, and each worker's lists, tables, and up to
+    /// `sheet_bytes` of sheets a colour.
+    pub(super) fn memory(&self, workers: usize, sheet_bytes: usize) -> u64 {
         let (mut plans, mut buffers) = (0f64, 0f64);
         for (family, costs, even_rows) in (0..self.tiles.len()).map(|tile| self.tile(tile)) {
             let plan = |&even: &Set| costs.total(family, even, |join, walked, _| join.plan_bytes * walked);
             plans = plans.max(even_rows.iter().map(plan).sum());
             buffers = buffers.max(costs.total(family, largest(even_rows), |join, walked, lanes| {
                 (4.0 * join.list_bytes + 2.0 * walked) * lanes
-                    + self.kept_sheets.min(1.5 * join.sheet_bytes * lanes)
+                    + (sheet_bytes as f64).min(1.5 * join.sheet_bytes * lanes)
             }));
         }
         let tiles_in_hand = workers.min(1 + (workers * self.tiles.len()).div_ceil(self.pieces.len().max(1)));

@@ -11,6 +11,7 @@
 mod cpu;
 mod engine;
 mod family;
+mod gpu;
 mod layout;
 mod list;
 mod model;
@@ -21,28 +22,49 @@ mod quarter;
 mod shared;
 mod spread;
 mod symmetry;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub(crate) use gpu::{Card, open as open_cards};
 
 use crate::board::OpenSquares;
+use crate::error::Result;
 use crate::run::Engine;
 use crate::simd::{Kernel, Path, Vector};
 use cpu::Cpu;
 use engine::Checkerboard;
 use family::Family;
+use gpu::Gpu;
 use layout::Layout;
 
-/// The engine for a board from n = 2.
-pub(crate) fn on_cpu(board: &OpenSquares, path: Path) -> Box<dyn Engine> {
-    struct OnCpu(Layout);
+/// The engine for a board from n = 2. With `cards`, it runs on those, fed by so many `workers`.
+pub(crate) fn engine(
+    board: &OpenSquares,
+    path: Path,
+    cards: &[Arc<Card>],
+    workers: usize,
+) -> Result<Box<dyn Engine>> {
+    struct Build<'a>(Vec<Family>, &'a [Arc<Card>], usize);
 
-    impl Kernel for OnCpu {
-        type Output = Box<dyn Engine>;
+    impl Kernel for Build<'_> {
+        type Output = Result<Box<dyn Engine>>;
 
         fn run<V: Vector>(self) -> Self::Output {
-            Box::new(Checkerboard { layout: self.0, backend: Cpu::<V>::new() })
+            let Self(families, cards, workers) = self;
+            if cards.is_empty() {
+                return Ok(Box::new(Checkerboard {
+                    backend: Cpu::<V>::new(),
+                    layout: Layout::new(families, &cpu::PRICES),
+                }));
+            }
+            let backend = Gpu::<V>::new(cards.to_vec(), workers, &families)?;
+            Ok(Box::new(Checkerboard { backend, layout: Layout::new(families, &gpu::PRICES) }))
         }
     }
 
-    path.run(OnCpu(Layout::new(Family::all(board), &cpu::PRICES)))
+    path.run(Build(Family::all(board), cards, workers))
 }
 
 /// About what one core takes for a board from n = 2, with 512-bit vectors.

@@ -30,12 +30,12 @@ impl Count {
         const LEAST_UNCERTAINTY: f64 = 0.1;
 
         let started = Instant::now();
-        let (board, path) = self.validate()?;
+        let (board, hardware) = self.open()?;
         let method = self.choices.method_for(&board);
-        let job = self.choices.job(method, &board, path)?;
+        let job = self.choices.job(method, &board, &hardware)?;
         let pieces = self.pieces(&job);
         let cost = job.cost(&pieces);
-        let (pool, setup) = self.prepare(&job, method, path, cost < SMALL_JOB)?;
+        let (pool, setup) = self.prepare(&job, method, &hardware, cost < SMALL_JOB)?;
 
         let budget = (cost / 4.0).min(if board.n <= 24 { 5.0 } else { 45.0 });
         let ledger = Ledger::new(started, Values::new());

@@ -1,10 +1,8 @@
 //! Choosing the engines for a count.
 
-use std::fmt;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
+use super::device::{Device, Hardware};
 use super::identity::has_turns;
 use crate::backtrack::{self, Backtrack, Turns};
 use crate::board::{OpenSquares, Puzzle, require_symmetry};
@@ -32,50 +30,6 @@ pub enum CountMethod {
 impl Named for CountMethod {
     const NAMES: &'static [(&'static str, Self)] =
         &[("auto", Self::Auto), ("checkerboard", Self::Checkerboard), ("backtrack", Self::Backtrack)];
-}
-
-/// Where a count runs. It is written `auto`, `cpu`, `gpu` or `gpu:0,2`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Device {
-    /// The processor, for as long as the GPU code has not been proven on a card.
-    #[default]
-    Auto,
-    /// The processor.
-    Cpu,
-    /// These NVIDIA cards, or all that are visible if none is named. Each entry is a queue of work.
-    Gpu(Vec<usize>),
-}
-
-impl FromStr for Device {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let cards = || {
-            text.strip_prefix("gpu:")?.split(',').map(|card| card.trim().parse().ok()).collect::<Option<_>>()
-        };
-        match text {
-            "auto" => Ok(Self::Auto),
-            "cpu" => Ok(Self::Cpu),
-            "gpu" => Ok(Self::Gpu(Vec::new())),
-            _ => cards()
-                .map(Self::Gpu)
-                .ok_or(Error::Invalid("a device is auto, cpu, gpu or a list like gpu:0,2".into())),
-        }
-    }
-}
-
-impl fmt::Display for Device {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Auto => f.write_str("auto"),
-            Self::Cpu => f.write_str("cpu"),
-            Self::Gpu(cards) if cards.is_empty() => f.write_str("gpu"),
-            Self::Gpu(cards) => {
-                write!(f, "gpu:{}", cards.iter().map(usize::to_string).collect::<Vec<_>>().join(","))
-            }
-        }
-    }
 }
 
 /// The options that bear on which engines run.
@@ -121,15 +75,14 @@ impl Choices {
         self.required_method().unwrap_or_else(|| faster(board))
     }
 
-    pub(super) fn device_used(&self) -> Device {
-        if self.device == Device::Auto { Device::Cpu } else { self.device.clone() }
-    }
-
-    pub(super) fn job(&self, method: CountMethod, board: &OpenSquares, path: Path) -> Result<Job> {
+    pub(super) fn job(&self, method: CountMethod, board: &OpenSquares, hardware: &Hardware) -> Result<Job> {
+        let Hardware { path, cards, threads } = hardware;
         // A board with one square or none has no colours to part.
         let main: Box<dyn Engine> = match method {
-            CountMethod::Checkerboard if board.n >= 2 => checkerboard::on_cpu(board, path),
-            _ => Box::new(Backtrack::new(board, path, self.split_rows)),
+            CountMethod::Checkerboard if board.n >= 2 => {
+                checkerboard::engine(board, *path, cards, threads.unwrap_or(1))?
+            }
+            _ => Box::new(Backtrack::new(board, *path, self.split_rows)),
         };
         let turns = has_turns(board.n, self.unique).then(|| Box::new(Turns::new(board.n)) as _);
         Ok(Job::new(std::iter::once(main).chain(turns)))

@@ -1,5 +1,6 @@
 //! Counting solutions: choosing an engine, and running it with progress, shards and checkpoints.
 
+mod device;
 mod estimate;
 mod identity;
 mod merge;
@@ -10,9 +11,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+pub use device::Device;
 pub use estimate::Estimate;
 pub use merge::{Merged, merge};
-pub use method::{CountMethod, Device};
+pub use method::CountMethod;
 
 use crate::board::{OpenSquares, Puzzle};
 use crate::error::{Error, Result};
@@ -22,6 +24,7 @@ use crate::run::{
     lock, setters, with_ticks,
 };
 use crate::simd::{Path, Simd};
+use device::Hardware;
 use method::Choices;
 use resume::Keeping;
 
@@ -171,18 +174,18 @@ impl Count {
     /// Runs the count.
     pub fn run(&self) -> Result<Counted> {
         let started = Instant::now();
-        let (board, path) = self.validate()?;
+        let (board, hardware) = self.open()?;
         if self.shard.is_some() && !matches!(self.keeping, Keeping::Named(_)) {
             return Err(Error::Invalid("a shard needs a checkpoint file, which is what gets merged".into()));
         }
         let (identity, destination, earlier) = self.find_checkpoint(&board)?;
-        let job = self.choices.job(identity.method, &board, path)?;
+        let job = self.choices.job(identity.method, &board, &hardware)?;
         let (shard, pieces) = (self.shard.unwrap_or(Shard::WHOLE), self.pieces(&job));
         let finished = self.resume(&destination, earlier, &job, &pieces)?;
         let pending: Vec<_> = pieces.iter().copied().filter(|piece| !finished.contains_key(piece)).collect();
 
         let is_small = job.cost(&pending) < SMALL_JOB;
-        let (pool, setup) = self.prepare(&job, identity.method, path, is_small)?;
+        let (pool, setup) = self.prepare(&job, identity.method, &hardware, is_small)?;
         let (resumed, mut ledger) = (!finished.is_empty(), Ledger::new(started, finished));
         ledger.spans = self.keeps_timeline.then(Mutex::default);
 
@@ -226,9 +229,11 @@ impl Count {
         Self { keeps_timeline: true, ..self }
     }
 
-    pub(crate) fn validate(&self) -> Result<(OpenSquares, Path)> {
+    /// Checks the options, and opens the device.
+    fn open(&self) -> Result<(OpenSquares, Hardware)> {
         Pool::validate(self.settings.threads)?;
-        Ok((OpenSquares::new(&self.puzzle)?, self.choices.validate(&self.puzzle)?))
+        let (board, path) = (OpenSquares::new(&self.puzzle)?, self.choices.validate(&self.puzzle)?);
+        Ok((board, Hardware::open(&self.choices.device, path, self.settings.threads)?))
     }
 
     /// The pieces of `job` that this count is to do.
@@ -236,11 +241,17 @@ impl Count {
         self.shard.map_or_else(|| (0..job.pieces.len()).collect(), |shard| shard.select(&job.pieces))
     }
 
-    fn prepare(&self, job: &Job, method: CountMethod, path: Path, is_small: bool) -> Result<(Pool, Setup)> {
-        let pool = self.settings.pool(is_small)?;
+    fn prepare(
+        &self,
+        job: &Job,
+        method: CountMethod,
+        hardware: &Hardware,
+        is_small: bool,
+    ) -> Result<(Pool, Setup)> {
+        let pool = Pool::unless_small(hardware.threads, is_small)?;
         let (n, threads) = (self.puzzle.size(), pool.workers());
         memory::require(job.memory(threads), || format!("counting n = {n} on {threads} threads"))?;
-        Ok((pool, Setup { method, threads, simd: path.simd(), device: self.choices.device_used() }))
+        Ok((pool, Setup { method, threads, simd: hardware.path.simd(), device: hardware.device() }))
     }
 
     fn notify(&self, notice: Notice) {
@@ -252,7 +263,8 @@ impl Count {
 
 /// The solutions of `board`, by whichever method is faster, on a pool that is already there.
 pub(crate) fn count_on(board: &OpenSquares, path: Path, pool: &Pool, cancel: &Cancel) -> Result<u128> {
-    let job = Choices::default().job(method::faster(board), board, path)?;
+    let job =
+        Choices::default().job(method::faster(board), board, &Hardware::open(&Device::Cpu, path, None)?)?;
     let pieces: Vec<_> = (0..job.pieces.len()).collect();
     let pool = if job.cost(&pieces) < SMALL_JOB { &Pool::Inline } else { pool };
     memory::require(job.memory(pool.workers()), || "counting the skipped solutions".into())?;

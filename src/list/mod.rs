@@ -165,7 +165,7 @@ impl List {
             require_symmetry(&self.puzzle)?;
         }
         let is_small = board.n <= TAIL_ROWS;
-        let pool = self.settings.pool(is_small)?;
+        let pool = Pool::unless_small(self.settings.threads, is_small)?;
         let split = self.split_rows.unwrap_or(if pool.workers() > 1 { 2 } else { 1 });
         let depth = split.max(board.n.saturating_sub(TAIL_ROWS)).min(board.n);
 

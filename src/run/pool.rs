@@ -54,6 +54,11 @@ impl Pool {
         }
     }
 
+    /// Like [`Pool::new`], but unless threads were asked for, a small job stays on the calling thread.
+    pub(crate) fn unless_small(threads: Option<usize>, is_small: bool) -> Result<Self> {
+        if is_small && threads.is_none() { Ok(Self::Inline) } else { Self::new(threads) }
+    }
+
     pub(crate) fn workers(&self) -> usize {
         match self {
             Self::Inline => 1,

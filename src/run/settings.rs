@@ -1,7 +1,6 @@
 //! The settings that every builder has.
 
-use super::{Cancel, Observer, Pool, Progress};
-use crate::error::Result;
+use super::{Cancel, Observer, Progress};
 
 #[derive(Clone, Default)]
 pub(crate) struct Settings {
@@ -11,11 +10,6 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// The pool to run on. Unless threads were asked for, a small job stays on the calling thread.
-    pub(crate) fn pool(&self, is_small: bool) -> Result<Pool> {
-        if is_small && self.threads.is_none() { Ok(Pool::Inline) } else { Pool::new(self.threads) }
-    }
-
     pub(crate) fn report(&self, progress: Progress) {
         self.observer.iter().for_each(|observer| observer(progress));
     }

@@ -99,3 +99,10 @@ impl Ran {
 pub fn run(command: &mut Command) -> Ran {
     command.output().unwrap().into()
 }
+
+/// A published value for size `n`, by its column's name. It is empty where none is known.
+pub fn known(n: usize, column: &str) -> &'static str {
+    let mut lines = include_str!("../data/known-values.tsv").lines().filter(|line| !line.starts_with('#'));
+    let index = lines.next().unwrap().split('\t').position(|name| name == column).unwrap();
+    lines.nth(n).unwrap().split('\t').nth(index).unwrap_or("")
+}

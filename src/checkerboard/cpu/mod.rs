@@ -42,9 +42,9 @@ pub(super) struct Cpu<V> {
     vector: PhantomData<V>,
 }
 
-impl<V> Cpu<V> {
+impl<V: Vector> Cpu<V> {
     pub(super) fn new() -> Self {
-        Self { digit_bits: table::DIGIT_BITS, kept_sheets: PRICES.kept_sheets as usize, vector: PhantomData }
+        Self { digit_bits: table::DIGIT_BITS, kept_sheets: Self::SHEET_BYTES, vector: PhantomData }
     }
 }
 
@@ -67,7 +67,9 @@ impl<V: Vector> Backend for Cpu<V> {
     type Row = Row;
     type Worker = Worker<V>;
 
-    fn worker(&self, _: usize) -> Result<Worker<V>> {
+    const SHEET_BYTES: usize = PRICES.kept_sheets as usize;
+
+    fn worker(&self, _: usize, _: bool) -> Result<Worker<V>> {
         Ok(Worker {
             planner: Planner::default(),
             builder: ListBuilder::default(),

@@ -1,0 +1,171 @@
+//! The ignored tests need a driver. scripts/gpu-test.sh runs them on a card, and those named `small`
+//! on an emulated one too.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::program::Program;
+use super::{Card, Gpu, PRICES, open};
+use crate::board::{OpenSquares, Puzzle};
+use crate::checkerboard::cpu::Cpu;
+use crate::checkerboard::engine::{Checkerboard, unit_value};
+use crate::checkerboard::family::Family;
+use crate::checkerboard::layout::Layout;
+use crate::checkerboard::model::pinning;
+use crate::checkerboard::plan::Planner;
+use crate::checkerboard::tests::placements;
+use crate::run::{Cancel, Job, Ledger, Pool, Run, Values};
+use crate::simd::{Kernel, Simd, Vector};
+
+fn families(n: usize) -> Vec<Family> {
+    Family::all(&OpenSquares::new(&Puzzle::new(n).unwrap()).unwrap())
+}
+
+/// Card 0, claiming no more than this much memory, and shared memory a block.
+fn card(memory: usize, shared_bytes: usize) -> Arc<Card> {
+    let mut card = Arc::into_inner(open(&[0]).unwrap().remove(0)).unwrap();
+    (card.memory, card.shared_bytes) = (card.memory.min(memory), card.shared_bytes.min(shared_bytes));
+    card.into()
+}
+
+/// Reads a program as the kernels do, into the diagonals of each group's leaves.
+struct Decode;
+
+impl Kernel for Decode {
+    type Output = ();
+
+    fn run<V: Vector>(self) {
+        // More than 256 groups, so that both bytes of a group's number are used.
+        let family = families(22).swap_remove(2);
+        let (side, even) = (&family.light.walked, *family.even_rows.iter().max().unwrap());
+        let ((rows, pins), groups) = (pinning(side, even, 0), side.groups_for(even));
+        assert!(groups > 256 && pins == 0);
+        let mut program = Program::default();
+        Planner::default().plan::<V>(side, (&rows, pins), (groups, 1), |draft| program.push(draft));
+
+        let [branch] = &program.branches[..] else { panic!("with no pins there is one branch") };
+        let (quads, pairs) = program.words.split_at(4 * branch.quads as usize);
+        let mut entries = vec![0u64];
+        for (index, pair) in pairs[..branch.entries() - 1].iter().enumerate() {
+            let mask =
+                |part: u32| if index < branch.squares as usize { 1 << part } else { entries[part as usize] };
+            entries.push(mask(pair & 0xffff) | mask(pair >> 16));
+        }
+        let mut found = vec![Vec::new(); groups];
+        let mut pending = Vec::new();
+        for quad in quads.chunks(4) {
+            let leaves = quad
+                .iter()
+                .map(|leaf| entries[*leaf as usize & 0xfff] | entries[*leaf as usize >> 12 & 0xfff]);
+            pending.extend(leaves.filter(|&mask| mask != 0));
+            if quad[2] >> 24 == 1 {
+                found[(quad[0] >> 24 | quad[1] >> 24 << 8) as usize].append(&mut pending);
+            }
+        }
+        for (mut found, columns) in found.into_iter().zip(side.columns()) {
+            found.sort_unstable();
+            assert_eq!(found, placements(&side.quarter, side.rows(even), columns));
+        }
+    }
+}
+
+#[test]
+fn a_program_holds_every_placement_under_its_group() {
+    Simd::Auto.path().unwrap().run(Decode);
+}
+
+/// Compares the value of every piece.
+struct Pieces(usize, Arc<Card>);
+
+impl Kernel for Pieces {
+    type Output = ();
+
+    fn run<V: Vector>(self) {
+        let values = |job: Job| {
+            let (ledger, pieces): (_, Vec<_>) =
+                (Ledger::new(Instant::now(), Values::new()), (0..job.pieces.len()).collect());
+            job.compute(&pieces, &Run::new(&Pool::new(Some(2)).unwrap(), &Cancel::new(), &ledger)).unwrap();
+            ledger.values.into_inner().unwrap()
+        };
+        let layout = || Layout::new(families(self.0), &PRICES);
+        let backend = Gpu::<V>::new(vec![self.1.clone(), self.1], 2, &layout().families).unwrap();
+        let on_gpu = values(Job::new([Box::new(Checkerboard { layout: layout(), backend }) as _]));
+        let on_cpu =
+            values(Job::new([Box::new(Checkerboard { layout: layout(), backend: Cpu::<V>::new() }) as _]));
+        assert!(on_cpu.values().any(|&value| value > 0));
+        assert_eq!(on_gpu, on_cpu);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn small_pieces_match_the_processor_on_every_vector_path() {
+    for simd in Simd::available() {
+        simd.path().unwrap().run(Pieces(11, card(usize::MAX, usize::MAX)));
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn small_limits_change_no_piece() {
+    // Room for the tables of only a few units at once, and for only 128 entries.
+    let cramped = card(4 * super::OVERSHOOT + 150_000, 16 << 10);
+    // With the budget for plans spent, they travel with each batch.
+    cramped.plan_bytes.store(cramped.plan_budget(), std::sync::atomic::Ordering::Relaxed);
+    Simd::Auto.path().unwrap().run(Pieces(14, cramped));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn large_pieces_match_the_processor_on_a_modest_card() {
+    Simd::Auto.path().unwrap().run(Pieces(21, card(8_000_000_000, 48 << 10)));
+}
+
+/// Compares a unit of about so many cells from each of the middle families of n = 25 to 28.
+struct Units(usize, Arc<Card>);
+
+impl Kernel for Units {
+    type Output = ();
+
+    fn run<V: Vector>(self) {
+        for n in 25..=28 {
+            let layout = Layout::new(families(n), &PRICES);
+            let gpu = Gpu::<V>::new(vec![self.1.clone()], 1, &layout.families).unwrap();
+            let mut sum = 0;
+            for (family, costs) in layout
+                .families
+                .iter()
+                .zip(&layout.costs)
+                .filter(|(family, _)| family.heavy.walked.queens <= 8)
+            {
+                let size = |&even: &u32| family.shape(even).iter().product::<usize>().abs_diff(self.0);
+                let even = family.even_rows.iter().copied().min_by_key(size).unwrap();
+                let odd: Vec<_> =
+                    family.odd_rows.iter().filter(|&&odd| family.unit_weight(even, odd) > 0).collect();
+                let (unit, check) = ([even, *odd[odd.len() / 2]], || Ok(()));
+                let expected = unit_value(&Cpu::<V>::new(), 0, (family, costs), unit, &check).unwrap();
+                assert_eq!(
+                    unit_value(&gpu, 0, (family, costs), unit, &check).unwrap(),
+                    expected,
+                    "n = {n}, {unit:?}"
+                );
+                sum += expected;
+            }
+            assert!(sum > 0, "n = {n}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn small_units_of_large_boards_match_the_processor() {
+    Simd::Auto.path().unwrap().run(Units(2_000, card(8_000_000_000, 48 << 10)));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn large_units_of_large_boards_match_the_processor() {
+    for card in [card(usize::MAX, usize::MAX), card(8_000_000_000, 48 << 10)] {
+        Simd::Auto.path().unwrap().run(Units(10_000_000, card));
+    }
+}

@@ -1,0 +1,148 @@
+//! Units and cells against their definitions.
+
+use super::cpu::{self, Cpu};
+use super::engine::{Backend, unit_value};
+use super::family::{Colour, Family};
+use super::layout::Layout;
+use super::quarter::{Quarter, Set};
+use crate::board::{OpenSquares, Puzzle, bits};
+use crate::simd::{Kernel, Simd, Vector};
+
+fn layout(puzzle: &Puzzle) -> Layout {
+    Layout::new(Family::all(&OpenSquares::new(puzzle).unwrap()), &cpu::PRICES)
+}
+
+/// The masks of a quarter's placements on these rows and columns, by plain recursion, sorted.
+pub(super) fn placements(quarter: &Quarter, rows: Set, columns: Set) -> Vec<u64> {
+    let Some(row) = bits(rows).next() else { return vec![0] };
+    let mut masks = Vec::new();
+    for column in bits(columns & quarter.open[row]) {
+        let (own, rest) =
+            (quarter.mask(row, column), placements(quarter, rows ^ 1 << row, columns ^ 1 << column));
+        masks.extend(rest.into_iter().filter(|mask| mask & own == 0).map(|mask| mask | own));
+    }
+    masks.sort_unstable();
+    masks
+}
+
+/// A unit's value, by trying every pair of placements in every cell.
+fn by_definition(family: &Family, [even, odd]: [Set; 2]) -> u128 {
+    let counts = |Colour { walked, lanes }: &Colour| -> Vec<Vec<u128>> {
+        let [walked, lanes] = [(walked, even), (lanes, odd)].map(|(side, rows)| {
+            let groups = side.columns().take(side.groups_for(even));
+            groups.map(|columns| placements(&side.quarter, side.rows(rows), columns)).collect::<Vec<_>>()
+        });
+        let pairs =
+            |a: &[u64], b: &[u64]| a.iter().map(|a| b.iter().filter(|&b| a & b == 0).count() as u128).sum();
+        walked.iter().map(|a| lanes.iter().map(|b| pairs(a, b)).collect()).collect()
+    };
+    let (light, heavy, mut sum) = (counts(&family.light), counts(&family.heavy), 0);
+    for (i, first) in family.light.walked.weights(family.symmetry, even).enumerate() {
+        for (j, second) in family.light.lanes.weights(family.symmetry, even).enumerate() {
+            sum += u128::from(first.min(second)) * light[i][j] * heavy[j][i];
+        }
+    }
+    sum * u128::from(family.symmetry.unit_weight(even, odd))
+}
+
+/// The units of a board that have a value, in order, with a processor whose limits may be lowered.
+struct Units {
+    n: usize,
+    digit_bits: Option<u32>,
+    kept_sheets: Option<usize>,
+}
+
+impl Kernel for Units {
+    type Output = Vec<[u128; 4]>;
+
+    fn run<V: Vector>(self) -> Self::Output {
+        let (layout, mut cpu, mut values) =
+            (layout(&Puzzle::new(self.n).unwrap()), Cpu::<V>::new(), Vec::new());
+        cpu.digit_bits = self.digit_bits.unwrap_or(cpu.digit_bits);
+        cpu.kept_sheets = self.kept_sheets.unwrap_or(cpu.kept_sheets);
+        let mut worker = cpu.worker(0, false).unwrap();
+        for (family, costs) in layout.families.iter().zip(&layout.costs) {
+            for &even in &family.even_rows {
+                let row = cpu.row(&mut worker, family, costs, even);
+                for &odd in family.odd_rows.iter().filter(|&&odd| family.unit_weight(even, odd) > 0) {
+                    // Twice over, so that the second time meets the sheets that the first one kept.
+                    let twice = cpu.units(&mut worker, family, &[(even, &row); 2], odd, &|| Ok(())).unwrap();
+                    values.extend((twice > 0).then_some([
+                        self.n as u128,
+                        even.into(),
+                        odd.into(),
+                        twice / 2,
+                    ]));
+                }
+            }
+        }
+        values.sort_unstable();
+        values
+    }
+}
+
+#[test]
+fn units_have_their_reference_values() {
+    let lines = include_str!("../../tests/data/unit-values.tsv")
+        .lines()
+        .filter(|line| line.starts_with(char::is_numeric));
+    let expected: Vec<Vec<u128>> =
+        lines.map(|line| line.split('\t').map(|field| field.parse().unwrap()).collect()).collect();
+    for simd in Simd::available() {
+        let found =
+            [9, 10].map(|n| simd.path().unwrap().run(Units { n, digit_bits: None, kept_sheets: None }));
+        assert_eq!(expected, found.concat(), "{simd:?}");
+    }
+}
+
+#[test]
+fn carries_and_unkept_sheets_change_no_unit() {
+    let expected = Simd::Auto.path().unwrap().run(Units { n: 16, digit_bits: None, kept_sheets: None });
+    for simd in Simd::available() {
+        let found = simd.path().unwrap().run(Units { n: 16, digit_bits: Some(1), kept_sheets: Some(5_000) });
+        assert!(found == expected, "{simd:?}");
+    }
+}
+
+/// Compares a unit of a few hundred cells from each family that has at most so many queens a quarter.
+struct Sampled(Puzzle, usize);
+
+impl Kernel for Sampled {
+    type Output = ();
+
+    fn run<V: Vector>(self) {
+        let (layout, mut sum) = (layout(&self.0), 0);
+        for (family, costs) in layout
+            .families
+            .iter()
+            .zip(&layout.costs)
+            .filter(|(family, _)| family.heavy.walked.queens <= self.1)
+        {
+            let size = |&even: &Set| family.shape(even).iter().product::<usize>().abs_diff(200);
+            let even = family.even_rows.iter().copied().min_by_key(size).unwrap();
+            // Units that the second moments rule out are compared too, since they must be worth nothing.
+            let odd = family
+                .odd_rows
+                .iter()
+                .copied()
+                .rfind(|&odd| family.symmetry.unit_weight(even, odd) > 0)
+                .unwrap();
+            let found = unit_value(&Cpu::<V>::new(), 0, (family, costs), [even, odd], &|| Ok(())).unwrap();
+            assert_eq!(
+                found,
+                by_definition(family, [even, odd]),
+                "n = {}, unit {even}, {odd}",
+                self.0.size()
+            );
+            sum += found;
+        }
+        assert!(sum > 0, "n = {}", self.0.size());
+    }
+}
+
+#[test]
+fn units_of_large_boards_match_their_definition() {
+    for (n, queens) in [(24, 7), (26, 7), (28, 7)] {
+        Simd::Auto.path().unwrap().run(Sampled(Puzzle::new(n).unwrap(), queens));
+    }
+}
