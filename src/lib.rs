@@ -1,40 +1,58 @@
-//! Count, list, solve and check N-Queens boards.
+//! Count, list, solve and check N-Queens boards, fast.
+//!
+//! ```
+//! assert_eq!(queens::count(8)?, 92);
+//! let first = queens::solutions(4)?.next().unwrap();
+//! assert_eq!(first.rows(), [".Q..", "...Q", "Q...", "..Q."]);
+//! # Ok::<(), queens::Error>(())
+//! ```
+//!
+//! Each job has a builder for its options, progress and cancelling.
+//!
+//! | Job | One call | Builder |
+//! | --- | --- | --- |
+//! | Count the solutions | [`count()`] | [`Count`], and [`merge`] for shards |
+//! | List them in canonical order | [`solutions`] | [`List`] |
+//! | Find one, at any size | [`solve()`] | [`Solve`] |
+//! | Check someone's answers | | [`Check`] |
+//! | Read boards and puzzles from text | | [`BoardReader`] |
+//! | Measure how a count scales | | [`Scale`] |
+//!
+//! The library prints nothing, writes no file unasked, and works inside a caller's rayon pool.
+//! With `default-features = false` it leaves out what only the command line needs.
 
-mod backtrack;
-mod board;
-mod check;
-mod checkerboard;
-mod count;
+// Each layer imports only from those above it. docs/code.md has the map.
+
+// Foundations.
 mod error;
-mod list;
 mod memory;
 mod named;
-mod read;
+
+// Boards, threads and vectors, which know nothing of one another.
+mod board;
 mod run;
 mod simd;
+
+// The two engines, and the reader.
+mod backtrack;
+mod checkerboard;
+mod read;
+
+// The jobs.
+mod check;
+mod count;
+mod list;
+mod scale;
 mod solve;
 
 pub use board::{Format, MAX_SEARCH_SIZE, MAX_SIZE, Puzzle, Solution, Square};
-#[allow(unreachable_pub, unused_imports)]
-pub use check::*;
-pub use count::{Count, CountMethod, Counted, Device, Estimate, Merged, Setup, Tally, merge};
+pub use check::{Check, Fault, Flaw, MAX_NAMED_FAULTS, Origin, Report};
+pub use count::{Count, CountMethod, Counted, Device, Estimate, Merged, Setup, Tally, count, merge};
 pub use error::{Error, Result};
-pub use list::{List, Listed, Solutions};
+pub use list::{List, Listed, Solutions, solutions};
 pub use named::Named;
-#[allow(unreachable_pub, unused_imports)]
-pub use read::*;
+pub use read::{Board, BoardReader, Boards, read_square};
 pub use run::{Cancel, MAX_THREADS, Notice, Progress, Shard, Span, default_threads};
+pub use scale::{Caveat, Growth, Machine, Measurement, Scale, Series, Study, Subtrees, Timing};
 pub use simd::Simd;
-#[allow(unreachable_pub, unused_imports)]
-pub use solve::*;
-
-/// The number of solutions on an empty n by n board. [`Count`] has the options.
-pub fn count(n: usize) -> Result<u128> {
-    let (Tally::Total(total) | Tally::Partial(_, total)) = Count::new(Puzzle::new(n)?).run()?.tally;
-    Ok(total)
-}
-
-/// The solutions on an empty n by n board, in canonical order. [`List`] has the options.
-pub fn solutions(n: usize) -> Result<Solutions> {
-    List::new(Puzzle::new(n)?).iter()
-}
+pub use solve::{Solve, SolveMethod, Verdict, solve};

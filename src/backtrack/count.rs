@@ -11,7 +11,7 @@ use super::search::Counter;
 use super::tree::{Prefix, Walk};
 use crate::board::OpenSquares;
 use crate::error::Result;
-use crate::run::{Engine, Piece, Run, Sampler, lock};
+use crate::run::{Cancel, Engine, Ledger, Piece, Pool, Run, Sampler, Values, lock};
 use crate::simd::Path;
 
 /// Checkpoints rely on these three, so they must not change: pieces are the prefixes of the deepest
@@ -68,21 +68,32 @@ impl Backtrack {
         Self { board: *board, path, split_rows, weight, roots, pieces }
     }
 
-    /// The rows fixed in each task: as asked for, or else the fewest from two that keep `workers` busy.
-    pub(crate) fn split_rows(&self, pending: &[usize], workers: usize) -> usize {
-        let depth = self.roots.first().map_or(0, Prefix::depth);
-        let rows = self.split_rows.unwrap_or_else(|| {
-            let wanted = if workers > 1 { SUBTREES_A_WORKER * workers } else { 0 };
-            let is_enough = |&rows: &usize| match rows <= depth {
-                true => self.groups(pending, rows).count() >= wanted,
-                false => {
-                    pending.iter().flat_map(|&piece| self.parts(piece, rows)).take(wanted).count() == wanted
-                }
-            };
-            let deepest = self.board.n.saturating_sub(VECTOR_ROWS - 2).max(2);
-            (2..deepest).find(is_enough).unwrap_or(deepest)
-        });
-        rows.min(self.board.n)
+    /// The fewest rows to fix, from two, that keep `workers` busy.
+    pub(crate) fn default_split(&self, workers: usize) -> usize {
+        self.split_for(&(0..self.roots.len()).collect::<Vec<_>>(), workers)
+    }
+
+    /// The number of subtrees that fixing `rows` makes, if that is at most `most`.
+    pub(crate) fn subtrees(&self, rows: usize, most: usize) -> usize {
+        self.tasks(&(0..self.roots.len()).collect::<Vec<_>>(), rows, most)
+    }
+
+    fn split_for(&self, pending: &[usize], workers: usize) -> usize {
+        let wanted = if workers > 1 { SUBTREES_A_WORKER * workers } else { 0 };
+        let deepest = self.board.n.saturating_sub(VECTOR_ROWS - 2).max(2);
+        (2..deepest).find(|&rows| self.tasks(pending, rows, wanted) == wanted).unwrap_or(deepest)
+    }
+
+    fn tasks(&self, pending: &[usize], rows: usize, most: usize) -> usize {
+        match self.cuts_pieces(rows) {
+            true => pending.iter().flat_map(|&piece| self.parts(piece, rows)).take(most).count(),
+            false => self.groups(pending, rows).take(most).count(),
+        }
+    }
+
+    /// Whether a subtree with `rows` fixed is part of a piece, rather than one or more whole pieces.
+    fn cuts_pieces(&self, rows: usize) -> bool {
+        self.roots.first().is_some_and(|root| rows > root.depth())
     }
 
     /// The pending pieces that agree in their first `rows` rows.
@@ -119,16 +130,17 @@ impl Engine for Backtrack {
     }
 
     fn compute(&self, pending: &[usize], run: &Run) -> Result<()> {
-        let rows = match run.pool.workers() {
-            1 if self.split_rows.is_none() && self.board.n <= VECTOR_ROWS => 0,
-            workers => self.split_rows(pending, workers),
+        let rows = match (self.split_rows, run.pool.workers()) {
+            (Some(rows), _) => rows.min(self.board.n),
+            (None, 1) => 0,
+            (None, workers) => self.split_for(pending, workers).min(self.board.n),
         };
         let parts = |&piece: &usize| self.parts(piece, rows);
         let new_worker = || {
             let mut counter = Counter::new(self.path);
             move |part| self.count_part(&mut counter, part, run)
         };
-        if self.roots.first().is_some_and(|root| rows > root.depth()) {
+        if self.cuts_pieces(rows) {
             return run.share(pending.iter().flat_map(parts), |_| Ok(new_worker()));
         }
         run.share(self.groups(pending, rows), |_| {
@@ -160,9 +172,22 @@ impl Engine for Backtrack {
     }
 }
 
+/// The nodes of the plain search tree of an empty board, its root included.
+pub(crate) fn partial_boards(board: &OpenSquares, path: Path, pool: &Pool, cancel: &Cancel) -> Result<u128> {
+    let ledger = Ledger::new(Instant::now(), Values::new());
+    let (run, total) = (Run::new(pool, cancel, &ledger), Mutex::new(1 + board.n as u128));
+    let visit = |root| {
+        let (_, visited) = search(board, &mut Counter::new(path), root, 0.0, &run)?;
+        *lock(&total) += 2 * visited;
+        Ok(())
+    };
+    run.share(mirrored_roots(board).into_iter(), |_| Ok(visit))?;
+    Ok(*lock(&total))
+}
+
 /// One of each mirrored pair of solutions has its top queen left of the middle, or, with that queen
 /// in the middle, the second one.
-pub(super) fn mirrored_roots(board: &OpenSquares) -> Vec<Prefix> {
+fn mirrored_roots(board: &OpenSquares) -> Vec<Prefix> {
     let tops = Prefix::root(board).left_half(board.n).children(board);
     tops.map(|top| if 2 * usize::from(top.path()[0]) + 1 == board.n { top.left_half(board.n) } else { top })
         .collect()
@@ -174,7 +199,7 @@ fn vector_depth(board: &OpenSquares) -> usize {
 }
 
 /// The solutions and the partial boards below `root`, whose `cost` is reported bit by bit.
-pub(super) fn search(
+fn search(
     board: &OpenSquares,
     counter: &mut Counter,
     root: Prefix,

@@ -7,7 +7,7 @@ mod search;
 mod tree;
 mod turns;
 
-pub(crate) use count::Backtrack;
+pub(crate) use count::{Backtrack, partial_boards};
 pub(crate) use probe::expected_seconds;
 pub(crate) use search::{Lister, TAIL_ROWS, Tail};
 pub(crate) use tree::{Prefix, Walk};

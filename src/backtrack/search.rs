@@ -201,8 +201,8 @@ impl<const FIELDS: usize> Search<FIELDS> {
                 let mut board = pool.load::<V>(at);
                 let queen = board[OPEN];
                 record(&mut board, level, queen);
-                for field in TAIL..FIELDS {
-                    board[field].store(&mut pool.fields[field][at..]);
+                for (vector, field) in board.into_iter().zip(&mut pool.fields).skip(TAIL) {
+                    vector.store(&mut field[at..]);
                 }
             }
             let halves = pool.fields[FIELDS - 2][..length].iter().zip(&pool.fields[FIELDS - 1]);

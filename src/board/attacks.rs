@@ -14,11 +14,6 @@ impl Attacks {
         Self { n, taken: vec![0; (5 * n).div_ceil(64)] }
     }
 
-    /// Empties the board.
-    pub(crate) fn clear(&mut self) {
-        self.taken.fill(0);
-    }
-
     /// Adds a queen on a square of the board, and returns whether no earlier one attacks it.
     #[inline]
     pub(crate) fn place(&mut self, queen: Square) -> bool {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use queens::{Error, Result};
+use serde_json::{Map, Value};
 
 use super::bar::Bar;
 use super::signals::Signals;
@@ -37,4 +38,10 @@ impl Console {
             self.note(line);
         }
     }
+}
+
+/// One JSON object with the fields of all `parts`, in order.
+pub(super) fn join_objects(parts: impl IntoIterator<Item = Value>) -> Value {
+    let fields = |part| if let Value::Object(fields) = part { fields } else { Map::new() };
+    parts.into_iter().flat_map(fields).collect()
 }

@@ -9,6 +9,7 @@ use queens::{
 use serde_json::{Value, json};
 
 use super::bar::duration;
+use super::console::join_objects;
 use super::options::{Sizes, Threads, Vectors, named, positive};
 use super::puzzle::PuzzleArgs;
 use super::{Answer, Console};
@@ -172,14 +173,8 @@ impl Args {
         if !self.json {
             return console.result(if self.is_range() { format!("{n} {line}") } else { line });
         }
-        let mut object = json!({ "n": n });
         let job = json!({ "unique": self.unique, "shard": self.shard });
-        for part in parts.into_iter().chain([job]) {
-            for (key, value) in part.as_object().into_iter().flatten().filter(|field| !field.1.is_null()) {
-                object[key] = value.clone();
-            }
-        }
-        console.result(object)
+        console.result(join_objects([json!({ "n": n })].into_iter().chain(parts).chain([job])))
     }
 }
 

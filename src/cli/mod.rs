@@ -11,6 +11,7 @@ mod merge;
 mod options;
 mod output;
 mod puzzle;
+mod scale;
 mod signals;
 mod solve;
 mod usage;
@@ -56,6 +57,7 @@ enum Command {
     Solve(solve::Args),
     Check(check::Args),
     Merge(merge::Args),
+    Scale(scale::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -83,6 +85,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Count(args) => count::run(args, &console),
         Command::List(args) => list::run(args, &console),
         Command::Merge(args) => merge::run(args, &console),
+        Command::Scale(args) => scale::run(args, &console),
         Command::Completions(args) => completions::run(&args),
         Command::Man(_) => man::run(),
         Command::Check(args) => check::run(args, &console),

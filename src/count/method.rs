@@ -90,7 +90,7 @@ impl Choices {
 }
 
 /// The method that should take less time. Shards on different machines must agree, so nothing is timed.
-pub(super) fn faster(board: &OpenSquares) -> CountMethod {
+pub(crate) fn faster(board: &OpenSquares) -> CountMethod {
     /// The checkerboard's buffers and tables of sets take this long, however little there is to count.
     const CHECKERBOARD_START: f64 = 300e-6;
 

@@ -15,6 +15,7 @@ pub use device::Device;
 pub use estimate::Estimate;
 pub use merge::{Merged, merge};
 pub use method::CountMethod;
+pub(crate) use method::faster;
 
 use crate::board::{OpenSquares, Puzzle};
 use crate::error::{Error, Result};
@@ -30,6 +31,12 @@ use resume::Keeping;
 
 /// A job guessed to take less than this many seconds is done sooner than threads can help.
 const SMALL_JOB: f64 = 300e-6;
+
+/// The number of solutions on an empty n by n board. [`Count`] has the options.
+pub fn count(n: usize) -> Result<u128> {
+    let (Tally::Total(total) | Tally::Partial(_, total)) = Count::new(Puzzle::new(n)?).run()?.tally;
+    Ok(total)
+}
 
 /// A count of solutions.
 ///
@@ -263,8 +270,7 @@ impl Count {
 
 /// The solutions of `board`, by whichever method is faster, on a pool that is already there.
 pub(crate) fn count_on(board: &OpenSquares, path: Path, pool: &Pool, cancel: &Cancel) -> Result<u128> {
-    let job =
-        Choices::default().job(method::faster(board), board, &Hardware::open(&Device::Cpu, path, None)?)?;
+    let job = Choices::default().job(faster(board), board, &Hardware::open(&Device::Cpu, path, None)?)?;
     let pieces: Vec<_> = (0..job.pieces.len()).collect();
     let pool = if job.cost(&pieces) < SMALL_JOB { &Pool::Inline } else { pool };
     memory::require(job.memory(pool.workers()), || "counting the skipped solutions".into())?;

@@ -19,6 +19,11 @@ use crate::simd::{Path, Simd};
 use batch::{Batches, Found, Window};
 use text::Printer;
 
+/// The solutions on an empty n by n board, in canonical order. [`List`] has the options.
+pub fn solutions(n: usize) -> Result<Solutions> {
+    List::new(Puzzle::new(n)?).iter()
+}
+
 /// A listing of solutions, in canonical order: by the column of each row's queen, top row first.
 ///
 /// ```

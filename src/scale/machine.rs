@@ -1,0 +1,31 @@
+//! What an experiment ran on.
+
+use sysinfo::{CpuRefreshKind, System};
+
+use crate::run::default_threads;
+use crate::simd::Simd;
+
+/// The machine that an experiment ran on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Machine {
+    /// The processor's name.
+    pub processor: String,
+    /// The cores that this process may use, not counting those that share their hardware.
+    pub physical_cores: usize,
+    /// The cores that this process may use.
+    pub logical_cores: usize,
+    /// The vector instructions used.
+    pub simd: Simd,
+}
+
+impl Machine {
+    pub(super) fn describe(simd: Simd) -> Self {
+        let mut system = System::new();
+        system.refresh_cpu_list(CpuRefreshKind::nothing());
+        let name = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|name| !name.is_empty());
+        let logical_cores = default_threads();
+        let physical_cores = num_cpus::get_physical().min(logical_cores);
+        Self { processor: name.unwrap_or("unknown processor").into(), physical_cores, logical_cores, simd }
+    }
+}
