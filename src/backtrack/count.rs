@@ -218,3 +218,24 @@ fn search(
     let (solutions, visited) = counter.finish();
     Ok((solutions, visited + walk.visited()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::Puzzle;
+    use crate::simd::Simd;
+
+    /// Checkpoints number pieces in this way.
+    #[test]
+    fn the_pieces_of_large_boards_are_those_of_format_1() {
+        let found = [17, 20, 28, 32].map(|n| {
+            let board = OpenSquares::new(&Puzzle::new(n).unwrap()).unwrap();
+            let roots = Backtrack::new(&board, Simd::Auto.path().unwrap(), None).roots;
+            format!("{} {:?}", roots.len(), roots[1000].path())
+        });
+        assert_eq!(
+            found,
+            ["13510 [0, 10, 4, 16]", "2482 [3, 18, 14]", "7850 [1, 20, 8]", "12238 [1, 9, 28]"]
+        );
+    }
+}

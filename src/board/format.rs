@@ -89,7 +89,8 @@ impl Format {
             if row > 0 {
                 text.push(b' ');
             }
-            return text.extend_from_slice(itoa::Buffer::new().format(column).as_bytes());
+            // Byte by byte, since a call to copy so few costs more than making them.
+            return itoa::Buffer::new().format(column).bytes().for_each(|digit| text.push(digit));
         }
         let (before, after): (&[u8], u8) = match (self, row) {
             (Self::Board, _) => (b"", b'\n'),

@@ -67,7 +67,7 @@ pub(crate) fn engine(
     path.run(Build(Family::all(board), cards, workers))
 }
 
-/// About what one core takes for a board from n = 2, with 512-bit vectors.
+/// About what one core takes, with 512-bit vectors.
 pub(crate) fn expected_seconds(board: &OpenSquares) -> f64 {
-    layout::expected_seconds(&Family::all(board), &cpu::PRICES)
+    if board.n < 2 { 0.0 } else { layout::expected_seconds(&Family::all(board), &cpu::PRICES) }
 }

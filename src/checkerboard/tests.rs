@@ -6,6 +6,7 @@ use super::family::{Colour, Family};
 use super::layout::Layout;
 use super::quarter::{Quarter, Set};
 use crate::board::{OpenSquares, Puzzle, bits};
+use crate::run::{Shard, digest};
 use crate::simd::{Kernel, Simd, Vector};
 
 fn layout(puzzle: &Puzzle) -> Layout {
@@ -145,4 +146,31 @@ fn units_of_large_boards_match_their_definition() {
     for (n, queens) in [(24, 7), (26, 7), (28, 7)] {
         Simd::Auto.path().unwrap().run(Sampled(Puzzle::new(n).unwrap(), queens));
     }
+}
+
+/// Checkpoints number pieces and shards by this layout. The sample files guard it on small boards, where a
+/// family is one tile and a piece has one set of odd rows.
+#[test]
+fn the_pieces_of_large_boards_are_those_of_format_1() {
+    let found = [20, 21, 24, 27, 28].map(|n| {
+        let layout = layout(&Puzzle::new(n).unwrap());
+        let units = |piece| (layout.tile(layout.piece(piece).0).2, layout.piece(piece).1);
+        let shard: Vec<_> = Shard::new(3, 7)
+            .unwrap()
+            .select(&layout.pieces)
+            .into_iter()
+            .map(|piece| (piece, units(piece)))
+            .collect();
+        format!("{} {}", layout.pieces.len(), &digest(&shard)[..12])
+    });
+    assert_eq!(
+        found,
+        [
+            "1620 793aac3b1de1",
+            "3168 0639ffeb056c",
+            "11354 e8c2ac2d1cba",
+            "16247 cc7c27d24646",
+            "16867 4999bf12aaf1"
+        ]
+    );
 }

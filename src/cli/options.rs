@@ -39,7 +39,8 @@ impl FromStr for Sizes {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let Some((first, last)) = text.split_once("..=").or(text.split_once("..")) else {
-            return size(text).map(|n| Self { range: n..=n, is_range: false });
+            let n = size(text).map_err(|reason| format!("{reason}; a range is written 8..12"))?;
+            return Ok(Self { range: n..=n, is_range: false });
         };
         match (size(first)?, size(last)?) {
             (first, last) if first > last => Err(format!("the range is reversed; write {last}..{first}")),

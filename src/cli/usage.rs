@@ -25,10 +25,12 @@ pub(super) fn one_line(error: &clap::Error) -> String {
             return format!("error: there is no command '{word}'; try `queens {command}`");
         }
     }
-    if ["-n", "--n", "--size"].contains(&word(ContextKind::InvalidArg).as_str())
-        && error.kind() == ErrorKind::UnknownArgument
-    {
-        return "error: the board size follows the command, as in `queens count 8`".into();
+    if error.kind() == ErrorKind::UnknownArgument {
+        match word(ContextKind::InvalidArg).as_str() {
+            "-n" | "--n" | "--size" => return "error: the board size follows the command, as in `queens count 8`".into(),
+            "--json" => return "error: --json follows count, check, merge or scale; list and solve take --format json".into(),
+            _ => {}
+        }
     }
     let text = error.render().to_string();
     let paragraphs =

@@ -96,7 +96,7 @@ pub(crate) fn faster(board: &OpenSquares) -> CountMethod {
 
     let start = CHECKERBOARD_START + 30e-9 * f64::from(1 << board.n.div_ceil(2));
     let backtrack = backtrack::expected_seconds(board);
-    if board.n >= 2 && start < backtrack && start + checkerboard::expected_seconds(board) < backtrack {
+    if start < backtrack && start + checkerboard::expected_seconds(board) < backtrack {
         return CountMethod::Checkerboard;
     }
     CountMethod::Backtrack

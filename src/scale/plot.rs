@@ -65,7 +65,8 @@ impl Study {
             .y_label_formatter(&whole)
             .label_style(TEXT)
             .bold_line_style(GRID)
-            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
+            .max_light_lines(1)
             .draw()?;
 
         let dash = |colour: RGBColor| move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour);
@@ -113,7 +114,8 @@ impl Study {
         .y_label_formatter(&|seconds| format!("{seconds:.0e}"))
         .label_style(TEXT)
         .bold_line_style(GRID)
-        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
+        .max_light_lines(1)
         .draw()?;
 
         for (curve, &colour) in curves.iter().zip(COLOURS.iter().cycle()) {

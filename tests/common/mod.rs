@@ -4,7 +4,9 @@
 #![allow(dead_code, unreachable_pub)]
 
 use std::collections::HashSet;
-use std::process::{Command, Output};
+use std::path::Path;
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -105,4 +107,64 @@ pub fn known(n: usize, column: &str) -> &'static str {
     let mut lines = include_str!("../data/known-values.tsv").lines().filter(|line| !line.starts_with('#'));
     let index = lines.next().unwrap().split('\t').position(|name| name == column).unwrap();
     lines.nth(n).unwrap().split('\t').nth(index).unwrap_or("")
+}
+
+/// Waits until `condition` holds. The deadline is there only to end a test that has hung.
+#[track_caller]
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(120), "the condition never came to hold");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// A running command, which is killed if its test ends first.
+pub struct Running(Option<Child>);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(Some(
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
+        ))
+    }
+
+    pub fn child(&mut self) -> &mut Child {
+        self.0.as_mut().unwrap()
+    }
+
+    /// Sends a signal, such as `INT`.
+    pub fn signal(&mut self, name: &str) {
+        assert!(shell(&format!("kill -s {name} {}", self.child().id())).status().unwrap().success());
+    }
+
+    pub fn finish(mut self) -> Ran {
+        self.0.take().unwrap().wait_with_output().unwrap().into()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            let _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}
+
+/// A shell script in which `$Q` is the command.
+pub fn shell(script: &str) -> Command {
+    let mut command = Command::new("sh");
+    command
+        .args(["-c", script])
+        .env("Q", env!("CARGO_BIN_EXE_queens"))
+        .env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    command
+}
+
+/// The names in a folder, sorted.
+pub fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).unwrap();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
 }

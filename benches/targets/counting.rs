@@ -1,0 +1,126 @@
+//! Counts of up to a few seconds.
+
+use std::hint::black_box;
+
+use queens::{Count, CountMethod, Named, Puzzle, Scale, Simd};
+
+use crate::measure::{lead, queens, ratio, report, seconds, shell, speed_up};
+
+pub(crate) fn checkerboard() {
+    for (n, rounds) in [(19, 7), (20, 5), (21, 1)] {
+        lead(&format!("count {n} -j 2"), ("checkerboard", &n.to_string()), rounds, 2.0);
+    }
+    speed_up("count 19", 9);
+    speed_up("count 20", 5);
+}
+
+pub(crate) fn backtrack() {
+    lead("count 17 --method backtrack -j 2", ("plain", "count 17"), 1, 8.0);
+    speed_up("count 17 --method backtrack", 7);
+    report("scale 17: s", seconds(1, [&queens("scale 17 -j 1,2")])[0], ..=30.0);
+
+    let plain = || drop(Count::new(Puzzle::new(16).unwrap()).split_rows(2).threads(1).run());
+    let mut ratios = Vec::new();
+    let record = |run: &queens::Measurement| {
+        ratios.push(run.time.as_secs_f64() / seconds(1, [&plain])[0]);
+        Ok(())
+    };
+    Scale::new(16..=16).thread_counts([1]).repeats(31).run(record).unwrap();
+    ratios.sort_by(f64::total_cmp);
+    report("a run that scale measures, over the same count alone", ratios[ratios.len() / 2], ..=1.02);
+}
+
+pub(crate) fn vectors() {
+    let has = |simd| Simd::available().any(|other| other == simd);
+    for (simd, most) in [(Simd::Avx2, 2.5), (Simd::Portable, 8.0)].into_iter().filter(|_| has(Simd::Avx512)) {
+        let [narrow, wide] =
+            [simd, Simd::Avx512].map(|simd| queens(format!("count 20 -j 2 --simd {}", simd.name())));
+        ratio(&format!("count 20: {} over avx512", simd.name()), 3, [&narrow, &wide], ..=most);
+    }
+    if has(Simd::Avx2) {
+        lead("count 16 --method backtrack --simd avx2 -j 2", ("plain", "count 16"), 3, 4.0);
+    }
+}
+
+pub(crate) fn options() {
+    for (n, rounds) in [(8, 301), (12, 301), (14, 301), (16, 101), (18, 21), (20, 5)] {
+        let [unique, all] = ["--unique", ""].map(|option| queens(format!("count {n} {option}")));
+        ratio(&format!("count {n}: with --unique over without"), rounds, [&unique, &all], ..=1.1);
+    }
+    ratio(
+        "count 20: with --queen 0,3 over without",
+        5,
+        [&queens("count 20 --queen 0,3"), &queens("count 20")],
+        ..=1.0,
+    );
+}
+
+/// The worst that `auto` does against the faster method, over sizes and kinds of puzzle.
+pub(crate) fn auto() {
+    let scattered = |n: u32, percent: u32| {
+        let squares =
+            (0..n * n).filter(move |square| (square + n).wrapping_mul(2_654_435_761) / 1024 % 100 < percent);
+        squares.map(move |square| format!(" --block {},{}", square / n, square % n)).collect::<String>()
+    };
+    let fixed = |n: u32, count: u32| {
+        let solution = queens::Solve::new(Puzzle::new(n as usize).unwrap()).seed(1).run().unwrap();
+        let rows = (0..count.min(n)).map(|queen| queen * n / count.min(n));
+        rows.map(|row| {
+            format!(" --queen {row},{}", solution.as_ref().map_or(0, |board| board.columns()[row as usize]))
+        })
+        .collect::<String>()
+    };
+    let kinds: [(&str, &dyn Fn(u32) -> String); 7] = [
+        ("empty", &|_| String::new()),
+        ("1 queen", &|n| fixed(n, 1)),
+        ("3 queens", &|n| fixed(n, 3)),
+        ("6 queens", &|n| fixed(n, 6)),
+        ("20% blocked", &|n| scattered(n, 20)),
+        ("45% blocked", &|n| scattered(n, 45)),
+        ("65% blocked", &|n| scattered(n, 65)),
+    ];
+    for (kind, options) in kinds {
+        let against_best = |n: u32| {
+            let count = |method: &str| format!("count {n}{} --method {method}", options(n));
+            // A method that is still running after this long is not the faster one, or is the one chosen.
+            let is_quick = |method: &&str| {
+                let started = std::time::Instant::now();
+                shell(format!("timeout 1 $Q {} 2>&-; true", count(method)))();
+                started.elapsed().as_secs_f64() < 0.9
+            };
+            let quick: Vec<_> = [CountMethod::Backtrack, CountMethod::Checkerboard]
+                .map(Named::name)
+                .into_iter()
+                .filter(is_quick)
+                .collect();
+            let time = |method: &str| {
+                let jobs = [count("auto"), count(method)].map(|arguments| {
+                    move || {
+                        drop(crate::measure::command(&arguments).stderr(std::process::Stdio::null()).status())
+                    }
+                });
+                let rounds = (0.15 / seconds(1, [&jobs[1]])[0]) as usize;
+                let [auto, other] = seconds(rounds.clamp(3, 61), [&jobs[0], &jobs[1]]);
+                auto / other
+            };
+            (quick.into_iter().map(time).fold(0.0, f64::max), n)
+        };
+        let (worst, n) = (1..=21).map(against_best).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        report(&format!("{kind}: auto over the faster method, worst at n = {n}"), worst, ..=1.2);
+    }
+}
+
+pub(crate) fn small() {
+    shell("$Q solve 8 -o board")();
+    for arguments in ["count 8", "list 8", "solve 8", "check board"] {
+        report(&format!("{arguments}: ms"), 1e3 * seconds(301, [&queens(arguments)])[0], ..=3.0);
+    }
+    let calls: [(&str, &dyn Fn()); 3] = [
+        ("count(8)", &|| drop(black_box(queens::count(black_box(8))))),
+        ("solutions(8).count()", &|| _ = black_box(queens::solutions(black_box(8)).unwrap().count())),
+        ("solve(8)", &|| drop(black_box(queens::solve(black_box(8))))),
+    ];
+    for (call, job) in calls {
+        report(&format!("{call}: microseconds"), 1e6 * seconds(10_001, [job])[0], ..=100.0);
+    }
+}

@@ -1,0 +1,42 @@
+//! Every speed and memory target, measured beside its baseline. docs/performance.md explains them.
+//!
+//! `cargo bench` runs all groups, and `cargo bench -- list solve` only those. `QUEENS_BASELINES` names a
+//! folder with the programs `plain` and `checkerboard`, and `QUEENS_CSPLIB` one with CSPLib's instances.
+//! A figure that needs a missing one is left out.
+
+mod counting;
+mod listing;
+mod long_counts;
+mod measure;
+mod solving;
+
+const GROUPS: [(&str, fn()); 15] = [
+    ("count", counting::checkerboard),
+    ("backtrack", counting::backtrack),
+    ("vectors", counting::vectors),
+    ("options", counting::options),
+    ("auto", counting::auto),
+    ("small", counting::small),
+    ("list", listing::text),
+    ("stream", listing::streaming),
+    ("checkpoint", long_counts::checkpoints),
+    ("shards", long_counts::shards),
+    ("projection", long_counts::projections),
+    ("count22", long_counts::largest),
+    ("solve", solving::large),
+    ("csplib", solving::csplib),
+    ("check", solving::check),
+];
+
+fn main() -> std::process::ExitCode {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    std::env::set_current_dir(&folder).unwrap();
+    for (name, group) in
+        GROUPS.iter().filter(|group| wanted.is_empty() || wanted.iter().any(|name| name == group.0))
+    {
+        println!("{name}");
+        group();
+    }
+    measure::exit_code()
+}

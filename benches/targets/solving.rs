@@ -1,0 +1,72 @@
+//! Finding and checking single boards.
+
+use std::path::Path;
+use std::process::Stdio;
+
+use crate::measure::{baseline, command, megabytes, queens, ratio, report, seconds, shell};
+
+/// Time limits are for a machine on which the plain search counts n = 16 in 1.6 s. This scales them.
+fn slowness() -> f64 {
+    baseline("plain", "count 16").map_or(1.0, |plain| seconds(1, [&plain])[0] / 1.6)
+}
+
+fn within(arguments: &str, most: f64) {
+    report(&format!("{arguments}: s"), seconds(3, [&queens(arguments)])[0], ..=most);
+}
+
+/// Ten times the job may take ten times the time and memory, and a tenth more for noise.
+fn tenfold(job: impl Fn(u64) -> String, n: u64) {
+    ratio(&format!("{}: over a tenth", job(10 * n)), 3, [&queens(job(10 * n)), &queens(job(n))], ..=11.0);
+    let [large, small] = [10 * n, n].map(|n| megabytes(&job(n), ""));
+    report(&format!("  and in memory ({large:.0} MB, {small:.0} MB)"), large / small, ..=11.0);
+}
+
+pub(crate) fn large() {
+    let slowness = slowness();
+    let (repair, construct) =
+        ("solve 10000000 --method repair -o board", "solve 100000000 --method construct");
+    within(repair, 1.05 * slowness);
+    report(&format!("{repair}: MB"), megabytes(repair, ""), ..=118.0);
+    within(construct, 3.0 * slowness);
+    report(&format!("{construct}: MB"), megabytes(construct, ""), ..=100.0);
+    within("solve 256 --method genetic", 0.95 * slowness);
+    within("solve 1000 --method genetic", f64::INFINITY);
+    let times = (4..=200).map(|n| seconds(1, [&queens(format!("solve {n} --method constraint"))])[0]);
+    report("solve 4 to 200 --method constraint: s at worst", times.fold(0.0, f64::max), ..=1.0);
+    tenfold(|n| format!("solve {n} --method repair"), 10_000_000);
+    tenfold(|n| format!("solve {n} --method construct"), 100_000_000);
+}
+
+pub(crate) fn csplib() {
+    let Some(folder) = std::env::var_os("QUEENS_CSPLIB") else { return };
+    let (answers, slowness) =
+        (std::fs::read_to_string(Path::new(&folder).join("answers.tsv")).unwrap(), slowness());
+    for (kind, most) in [("diagonals", 1.1), ("blocked", 1.7)] {
+        let rows: Vec<Vec<_>> = answers
+            .lines()
+            .filter(|row| row.starts_with(kind))
+            .map(|row| row.split('\t').collect())
+            .collect();
+        let solve_all = || {
+            for row in &rows {
+                let mut solve = command("solve -j 2");
+                solve.arg("--board").arg(Path::new(&folder).join(row[0])).stderr(Stdio::null());
+                solve.args(row[1].parse::<u32>().map(|diagonals| format!("--diagonals={diagonals}")));
+                assert_eq!(solve.status().unwrap().code(), Some(i32::from(row[2] == "no")), "{row:?}");
+            }
+        };
+        report(
+            &format!("{} {kind} instances: s", rows.len()),
+            seconds(3, [&solve_all])[0],
+            ..=most * slowness,
+        );
+    }
+}
+
+pub(crate) fn check() {
+    let slowness = slowness();
+    shell("for n in 10000000 100000000; do $Q solve $n --seed 1 -q -o $n; done; $Q list 14 -o all")();
+    within("check 10000000", slowness);
+    within("check --all all", slowness);
+    tenfold(|n| format!("check {n}"), 10_000_000);
+}
