@@ -15,7 +15,7 @@ use crate::run::{Cancel, Engine, Ledger, Piece, Pool, Run, Sampler, Values, lock
 use crate::simd::Path;
 
 /// Checkpoints rely on these three, so they must not change: pieces are the prefixes of the deepest
-/// level that has at most `MOST_PIECES` and leaves `PIECE_ROWS` rows, and come in families of `FAMILY`.
+/// level that has at most `MOST_PIECES` and leaves `PIECE_ROWS` rows with a choice. They come in families of `FAMILY`.
 const MOST_PIECES: usize = 20_000;
 const PIECE_ROWS: usize = 13;
 const FAMILY: usize = 256;
@@ -53,7 +53,7 @@ impl Backtrack {
     pub(crate) fn new(board: &OpenSquares, path: Path, split_rows: Option<usize>) -> Self {
         let is_mirrored = board.is_symmetric && board.n >= 2;
         let mut roots = if is_mirrored { mirrored_roots(board) } else { vec![Prefix::root(board)] };
-        while roots.first().is_some_and(|root| root.depth() + PIECE_ROWS < board.n) {
+        while roots.first().is_some_and(|root| root.depth() < depth_leaving(board, PIECE_ROWS)) {
             let children = roots.iter().flat_map(|root| root.children(board)).filter(Prefix::is_live);
             let deeper: Vec<_> = children.take(MOST_PIECES + 1).collect();
             if deeper.len() > MOST_PIECES {
@@ -80,7 +80,7 @@ impl Backtrack {
 
     fn split_for(&self, pending: &[usize], workers: usize) -> usize {
         let wanted = if workers > 1 { SUBTREES_A_WORKER * workers } else { 0 };
-        let deepest = self.board.n.saturating_sub(VECTOR_ROWS - 2).max(2);
+        let deepest = depth_leaving(&self.board, VECTOR_ROWS - 2).max(2);
         (2..deepest).find(|&rows| self.tasks(pending, rows, wanted) == wanted).unwrap_or(deepest)
     }
 
@@ -151,14 +151,12 @@ impl Engine for Backtrack {
 
     fn sampler<'a>(&'a self, _: usize, run: &'a Run) -> Result<Sampler<'a>> {
         const DESCENTS: usize = 16;
-        let (mut counter, depth) = (Counter::new(self.path), vector_depth(&self.board).saturating_sub(1));
+        let (mut counter, depth) = (Counter::new(self.path), depth_leaving(&self.board, PIECE_ROWS));
         Ok(Box::new(move |piece, seed| {
             let (mut random, mut seconds) = (Xoshiro256PlusPlus::seed_from_u64(seed), 0.0);
             let descents = if self.roots[piece].depth() < depth { DESCENTS } else { 1 };
             for _ in 0..descents {
-                let (root, likes) = random_descent(&self.board, self.roots[piece], depth, &mut random)
-                    .last()
-                    .expect("it has a root");
+                let (root, likes) = random_descent(&self.board, self.roots[piece], depth, &mut random);
                 let started = Instant::now();
                 search(&self.board, &mut counter, root, 0.0, run)?;
                 seconds += started.elapsed().as_secs_f64() * likes;
@@ -193,9 +191,10 @@ fn mirrored_roots(board: &OpenSquares) -> Vec<Prefix> {
         .collect()
 }
 
-fn vector_depth(board: &OpenSquares) -> usize {
+/// The least depth below which at most `rows` rows have a choice of squares.
+fn depth_leaving(board: &OpenSquares, rows: usize) -> usize {
     let mut choices = (0..board.n).rev().filter(|&row| board.rows[row].count_ones() > 1);
-    choices.nth(VECTOR_ROWS).map_or(0, |row| row + 1)
+    choices.nth(rows).map_or(0, |row| row + 1)
 }
 
 /// The solutions and the partial boards below `root`, whose `cost` is reported bit by bit.
@@ -206,7 +205,7 @@ fn search(
     cost: f64,
     run: &Run,
 ) -> Result<(u128, u128)> {
-    let depth = vector_depth(board).max(root.depth());
+    let depth = depth_leaving(board, VECTOR_ROWS).max(root.depth());
     let (mut walk, mut reported) = (Walk::new(board, root, depth), 0.0);
     counter.start(board, depth);
     while walk.upcoming().is_some() {

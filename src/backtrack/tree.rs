@@ -57,7 +57,7 @@ impl Prefix {
         Self { open: self.open & ((1 << n.div_ceil(2)) - 1), ..self }
     }
 
-    pub(super) fn child(&self, board: &OpenSquares, column: usize) -> Self {
+    fn child(&self, board: &OpenSquares, column: usize) -> Self {
         let (bit, mut child) = (1 << column, *self);
         child.path[self.depth()] = column as u8;
         child.depth += 1;

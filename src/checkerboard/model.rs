@@ -7,7 +7,8 @@ use super::family::{Colour, Family, Side};
 use super::quarter::Set;
 use crate::board::bits;
 
-const CYCLE_SECONDS: f64 = 0.19e-9;
+/// Fitted to whole counts from n = 14 to 19, where the choice of method depends on it.
+const CYCLE_SECONDS: f64 = 0.15e-9;
 /// Each half of a plan has at most three rows.
 pub(super) const MAX_FREE_ROWS: usize = 6;
 
