@@ -56,3 +56,7 @@ pub use run::{Cancel, MAX_THREADS, Notice, Progress, Shard, Span, default_thread
 pub use scale::{Caveat, Growth, Machine, Measurement, Scale, Series, Study, Subtrees, Timing};
 pub use simd::Simd;
 pub use solve::{Solve, SolveMethod, Verdict, solve};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -75,10 +75,15 @@ impl<B: Backend> Checkerboard<B> {
         worker: &mut B::Worker,
         tile: usize,
         shared: &'a Shared<B::Row>,
-        check: Check,
+        run: &Run,
     ) -> Result<Vec<(Set, &'a B::Row)>> {
         let (family, costs, even_rows) = self.layout.tile(tile);
-        let rows = shared.all(check, |index| self.backend.row(worker, family, costs, even_rows[index]))?;
+        let build = |index: usize| {
+            let row = self.backend.row(worker, family, costs, even_rows[index]);
+            run.advance(costs.planning_seconds(family, even_rows[index]));
+            row
+        };
+        let rows = shared.all(|| run.check(), build)?;
         Ok(even_rows.iter().copied().zip(rows).collect())
     }
 
@@ -98,10 +103,10 @@ impl<B: Backend> Checkerboard<B> {
     fn piece(&self, worker: &mut B::Worker, piece: usize, shared: &Shared<B::Row>, run: &Run) -> Result<()> {
         let (tile, odd_rows) = self.layout.piece(piece);
         let (family, check) = (self.layout.tile(tile).0, || run.check());
-        let (rows, mut value) = (self.rows(worker, tile, shared, &check)?, 0);
+        let (rows, mut value) = (self.rows(worker, tile, shared, run)?, 0);
         for &odd in odd_rows {
             value += self.units(worker, family, &rows, odd, &check)?;
-            run.advance(self.layout.pieces[piece].cost / odd_rows.len() as f64);
+            run.advance(self.layout.pieces[piece].cost / odd_rows.len() as f64 - self.layout.planning(tile));
         }
         run.finish(piece, value);
         Ok(())
@@ -134,7 +139,7 @@ impl<B: Backend> Engine for Checkerboard<B> {
             let (tile, odd_rows) = self.layout.piece(piece);
             let ((family, _, even_rows), check) = (self.layout.tile(tile), || run.check());
             let (shared, started) = (Shared::new(even_rows.len()), Instant::now());
-            let rows = self.rows(&mut worker, tile, &shared, &check)?;
+            let rows = self.rows(&mut worker, tile, &shared, run)?;
             let planning = started.elapsed();
             self.units(&mut worker, family, &rows, odd_rows[seed as usize % odd_rows.len()], &check)?;
             let units = started.elapsed() - planning;

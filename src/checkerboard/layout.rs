@@ -20,6 +20,7 @@ struct Tile {
     family: usize,
     even_rows: Range<usize>,
     width: usize,
+    planning: f64,
 }
 
 /// All of a job's units. A piece is a tile's even rows with a stretch of its odd rows.
@@ -40,7 +41,15 @@ impl Layout {
             for start in (0..count).step_by(height) {
                 let even_rows = start..count.min(start + height);
                 let width = width(family, largest(&family.even_rows[even_rows.clone()]));
-                tiles.push(Tile { family: number, even_rows, width });
+                let plans = family.even_rows[even_rows.clone()]
+                    .iter()
+                    .map(|&even| costs[number].planning_seconds(family, even));
+                tiles.push(Tile {
+                    family: number,
+                    planning: plans.sum::<f64>() / width as f64,
+                    even_rows,
+                    width,
+                });
             }
         }
         let step = tiles.iter().map(|tile| tile.width).sum::<usize>().div_ceil(PIECES_AIMED_AT).max(1);
@@ -51,10 +60,9 @@ impl Layout {
     }
 
     fn cut(&mut self, tile: usize, step: usize) {
-        let Tile { family: number, width, .. } = self.tiles[tile];
+        let Tile { family: number, width, planning, .. } = self.tiles[tile];
         let (family, costs, even_rows) = self.tile(tile);
-        let planning: f64 = even_rows.iter().map(|&even| costs.planning_seconds(family, even)).sum();
-        let overhead = planning / width as f64 + costs.packing_seconds(family, largest(even_rows));
+        let overhead = planning + costs.packing_seconds(family, largest(even_rows));
         let units: Vec<_> = (even_rows.iter())
             .map(|&even| {
                 (even, family.shape(even).iter().product::<usize>(), costs.unit_seconds(family, even))
@@ -86,6 +94,11 @@ impl Layout {
     /// The number of sets of odd rows in a tile.
     pub(super) fn width(&self, tile: usize) -> usize {
         self.tiles[tile].width
+    }
+
+    /// The part of the cost of a tile's plans that falls to each set of odd rows.
+    pub(super) fn planning(&self, tile: usize) -> f64 {
+        self.tiles[tile].planning
     }
 
     /// A piece's tile and its sets of odd rows.

@@ -125,10 +125,9 @@ impl Job {
             return;
         }
         let drawn = self.drawn.get_or_insert_with(|| {
-            // The carriage return keeps an echoed ^C on the bar's own line, where clearing removes it.
             let template = match self.progress {
-                Some(_) => "{prefix:.bold} [{bar:24.cyan}] {wide_msg}\r",
-                None => "{prefix:.bold} {spinner} {wide_msg}\r",
+                Some(_) => "{prefix:.bold} [{bar:24.cyan}] {wide_msg}",
+                None => "{prefix:.bold} {spinner} {wide_msg}",
             };
             let style = ProgressStyle::with_template(template).expect("the templates are valid");
             ProgressBar::new(STEPS as u64)
@@ -137,6 +136,8 @@ impl Job {
         });
         drawn.set_position(self.progress.map_or(0, |progress| (progress.done * STEPS) as u64));
         drawn.set_message(status);
+        // From the end of the line an echoed ^C would wrap, and clearing would then miss the bar.
+        let _ = io::stderr().write_all(b"\r");
     }
 }
 
