@@ -30,6 +30,7 @@ pub(super) struct Layout {
     pub(super) pieces: Vec<Piece>,
     tiles: Vec<Tile>,
     stretches: Vec<(usize, Range<usize>)>,
+    stripe_cells: usize,
 }
 
 impl Layout {
@@ -54,7 +55,8 @@ impl Layout {
         }
         let step = tiles.iter().map(|tile| tile.width).sum::<usize>().div_ceil(PIECES_AIMED_AT).max(1);
         let (pieces, stretches) = Default::default();
-        let mut layout = Self { families, costs, pieces, tiles, stretches };
+        let mut layout =
+            Self { families, costs, pieces, tiles, stretches, stripe_cells: prices.stripe_cells };
         (0..layout.tiles.len()).for_each(|tile| layout.cut(tile, step));
         layout
     }
@@ -131,10 +133,13 @@ impl Layout {
         for (family, costs, even_rows) in (0..self.tiles.len()).map(|tile| self.tile(tile)) {
             let plan = |&even: &Set| costs.total(family, even, |join, walked, _| join.plan_bytes * walked);
             plans = plans.max(even_rows.iter().map(plan).sum());
-            buffers = buffers.max(costs.total(family, largest(even_rows), |join, walked, lanes| {
-                (4.0 * join.list_bytes + 2.0 * walked) * lanes
-                    + (sheet_bytes as f64).min(1.5 * join.sheet_bytes * lanes)
-            }));
+            let lanes = costs.total(family, largest(even_rows), |join, _, lanes| {
+                3.0 * join.list_bytes * lanes + (sheet_bytes as f64).min(1.5 * join.sheet_bytes * lanes)
+            });
+            let cells = even_rows.iter().map(|&even| family.shape(even).iter().product::<usize>());
+            let largest = cells.clone().max().unwrap_or(0);
+            let cells = if largest > self.stripe_cells { cells.sum() } else { largest };
+            buffers = buffers.max(lanes + 3.0 * cells as f64);
         }
         let tiles_in_hand = workers.min(1 + (workers * self.tiles.len()).div_ceil(self.pieces.len().max(1)));
         (tiles_in_hand as f64 * plans + workers.min(self.pieces.len()) as f64 * (buffers + 600e3)) as u64

@@ -82,6 +82,17 @@ pub(super) struct List {
 }
 
 impl List {
+    /// Becomes these groups of `source`, of which there is at least one.
+    pub(super) fn copy(&mut self, source: &Self, groups: Range<usize>) {
+        let groups = &source.groups[groups];
+        let all = groups[0].start..groups[groups.len() - 1].end;
+        self.masks.clear();
+        self.masks.room(all.len())[..all.len()].copy_from_slice(&source.masks.data[all.clone()]);
+        self.masks.length = all.len();
+        self.groups.clear();
+        self.groups.extend(groups.iter().map(|group| group.start - all.start..group.end - all.start));
+    }
+
     /// Becomes the placements of `source` that share no diagonal with `avoid`.
     #[inline(always)]
     pub(super) fn filter<V: Vector>(&mut self, source: &Self, avoid: u64) {

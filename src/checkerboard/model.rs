@@ -6,8 +6,9 @@
 use super::family::{Colour, Family, Side};
 use super::quarter::Set;
 use crate::board::bits;
+use crate::simd::MAX_WORDS;
 
-/// Fitted to whole counts from n = 14 to 19, where the choice of method depends on it.
+/// Less than a real cycle: it is fitted to whole counts from n = 14 to 19, where the choice of method depends on it.
 const CYCLE_SECONDS: f64 = 0.15e-9;
 /// Each half of a plan has at most three rows.
 pub(super) const MAX_FREE_ROWS: usize = 6;
@@ -29,6 +30,18 @@ pub(super) struct Prices {
     pub(super) packing: f64,
     /// The bytes of sheets that can be kept for the next unit.
     pub(super) kept_sheets: f64,
+    /// The cells of a table that stay in the cache.
+    pub(super) stripe_cells: usize,
+}
+
+impl Prices {
+    /// How many of `lanes` groups to take at a time: whole vectors, in stripes that are about equal.
+    pub(super) fn stripe(&self, walked: usize, lanes: usize) -> usize {
+        /// A narrower stripe's last block would be too large a part of it.
+        const NARROWEST: usize = 4 * MAX_WORDS;
+        let widest = (self.stripe_cells / walked).max(NARROWEST.min(self.stripe_cells));
+        lanes.div_ceil(lanes.div_ceil(widest)).next_multiple_of(MAX_WORDS)
+    }
 }
 
 /// The expected shape of one side of a join.
@@ -101,7 +114,8 @@ impl JoinCost {
             (full_chunks + 0.5 + 0.5 * (-2.5 * full_chunks).exp()) * prices.chunk[role] / prices.block;
 
         // Crediting touches the table at random, and slows as that outgrows the caches.
-        let credit = prices.credit[role] * (walked.groups * lanes.groups / 30_000.0).max(1.0).powf(0.15);
+        let stripe = lanes.groups.min(prices.stripe(walked.groups as usize, lanes.groups as usize) as f64);
+        let credit = prices.credit[role] * (walked.groups * stripe / 30_000.0).max(1.0).powf(0.15);
         let a_block = (leaves + runs * prices.padding) * prices.leaf
             + runs * credit
             + entries * prices.entry
@@ -109,18 +123,18 @@ impl JoinCost {
         let filtered = lanes.group_size() * survives.powi(pins.saturating_sub(1) as i32);
         let packing = prices.packing * branches * (25.0 + 0.4 * filtered + blocks * prices.block);
         let sheet_bytes = branches * blocks * prices.block * (n + 1.0) / 4.0;
-        let kept = (prices.kept_sheets / (sheet_bytes * lanes.groups)).min(1.0);
+        let kept = (prices.kept_sheets / (sheet_bytes * stripe)).min(1.0);
         Self {
             pins,
             cell: blocks * a_block + (1.0 - kept) * packing / walked.groups,
-            walked: a_block / 2.0,
+            walked: a_block / 2.0 * lanes.groups / stripe,
             // Each further pin parts a tile's rows into more classes, each with sheets of its own.
             lanes: kept * packing * 2f64.powi(pins as i32) + 4.0 * lanes.group_size() + 300.0,
             planning: 25.0 * leaves + 40.0 * (runs + entries) + 15.0 * branches,
             plan_bytes: 4.0 * (leaves + runs * (1.0 + prices.padding) + entries)
                 + 80.0 * branches / walked.groups,
             list_bytes: 8.0 * lanes.group_size() + 16.0,
-            sheet_bytes,
+            sheet_bytes: sheet_bytes * stripe / lanes.groups,
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Units and cells against their definitions.
 
-use super::cpu::{self, Cpu};
+use super::cpu::{self, Cpu, Limits};
 use super::engine::{Backend, unit_value};
 use super::family::{Colour, Family};
 use super::layout::Layout;
+use super::model::Prices;
 use super::quarter::{Quarter, Set};
 use crate::board::{OpenSquares, Puzzle, bits};
 use crate::run::{Shard, digest};
@@ -47,34 +48,36 @@ fn by_definition(family: &Family, [even, odd]: [Set; 2]) -> u128 {
 }
 
 /// The units of a board that have a value, in order, with a processor whose limits may be lowered.
-struct Units {
-    n: usize,
-    digit_bits: Option<u32>,
-    kept_sheets: Option<usize>,
-}
+struct Units(usize, Limits);
 
 impl Kernel for Units {
     type Output = Vec<[u128; 4]>;
 
     fn run<V: Vector>(self) -> Self::Output {
         let (layout, mut cpu, mut values) =
-            (layout(&Puzzle::new(self.n).unwrap()), Cpu::<V>::new(), Vec::new());
-        cpu.digit_bits = self.digit_bits.unwrap_or(cpu.digit_bits);
-        cpu.kept_sheets = self.kept_sheets.unwrap_or(cpu.kept_sheets);
+            (layout(&Puzzle::new(self.0).unwrap()), Cpu::<V>::new(), Vec::new());
+        cpu.limits = self.1;
         let mut worker = cpu.worker(0, false).unwrap();
         for (family, costs) in layout.families.iter().zip(&layout.costs) {
-            for &even in &family.even_rows {
-                let row = cpu.row(&mut worker, family, costs, even);
-                for &odd in family.odd_rows.iter().filter(|&&odd| family.unit_weight(even, odd) > 0) {
-                    // Twice over, so that the second time meets the sheets that the first one kept.
-                    let twice = cpu.units(&mut worker, family, &[(even, &row); 2], odd, &|| Ok(())).unwrap();
-                    values.extend((twice > 0).then_some([
-                        self.n as u128,
-                        even.into(),
-                        odd.into(),
-                        twice / 2,
-                    ]));
-                }
+            let rows: Vec<_> = family
+                .even_rows
+                .iter()
+                .map(|&even| (even, cpu.row(&mut worker, family, costs, even)))
+                .collect();
+            for &odd in &family.odd_rows {
+                let rows = rows.iter().map(|(even, row)| (*even, row));
+                let rows: Vec<_> = rows.filter(|row| family.unit_weight(row.0, odd) > 0).collect();
+                let mut value = |rows: &[_]| cpu.units(&mut worker, family, rows, odd, &|| Ok(())).unwrap();
+                let each: Vec<_> = rows
+                    .iter()
+                    .map(|&row| [self.0 as u128, row.0.into(), odd.into(), value(&[row])])
+                    .collect();
+                assert_eq!(
+                    value(&rows),
+                    each.iter().map(|unit| unit[3]).sum(),
+                    "units share sheets and tables"
+                );
+                values.extend(each.into_iter().filter(|unit| unit[3] > 0));
             }
         }
         values.sort_unstable();
@@ -90,18 +93,20 @@ fn units_have_their_reference_values() {
     let expected: Vec<Vec<u128>> =
         lines.map(|line| line.split('\t').map(|field| field.parse().unwrap()).collect()).collect();
     for simd in Simd::available() {
-        let found =
-            [9, 10].map(|n| simd.path().unwrap().run(Units { n, digit_bits: None, kept_sheets: None }));
+        let found = [9, 10].map(|n| simd.path().unwrap().run(Units(n, Cpu::<()>::new().limits)));
         assert_eq!(expected, found.concat(), "{simd:?}");
     }
 }
 
 #[test]
-fn carries_and_unkept_sheets_change_no_unit() {
-    let expected = Simd::Auto.path().unwrap().run(Units { n: 16, digit_bits: None, kept_sheets: None });
-    for simd in Simd::available() {
-        let found = simd.path().unwrap().run(Units { n: 16, digit_bits: Some(1), kept_sheets: Some(5_000) });
-        assert!(found == expected, "{simd:?}");
+fn carries_stripes_and_unkept_sheets_change_no_unit() {
+    let cramped =
+        Limits { digit_bits: 1, prices: Prices { kept_sheets: 5e3, stripe_cells: 1, ..cpu::PRICES } };
+    for n in [15, 16] {
+        let expected = Simd::Auto.path().unwrap().run(Units(n, Cpu::<()>::new().limits));
+        for simd in Simd::available() {
+            assert!(simd.path().unwrap().run(Units(n, cramped)) == expected, "n = {n}, {simd:?}");
+        }
     }
 }
 

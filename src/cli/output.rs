@@ -129,6 +129,9 @@ pub(super) fn is_same_file(output: &Path, input: &Path) -> bool {
 #[cfg(unix)]
 fn stdout() -> io::Result<Box<dyn Write + Send>> {
     use std::os::fd::AsFd;
+    // A wider pipe lets writer and reader run at once. This fails harmlessly on anything else.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
     Ok(Box::new(File::from(io::stdout().as_fd().try_clone_to_owned()?)))
 }
 

@@ -18,6 +18,9 @@ pub(super) struct Lanes<V> {
     role: Role,
     /// Sheets past this many bytes are packed again for each unit.
     budget: usize,
+    list: List,
+    /// The groups of the list that the packer and the sheets have. They number those from 0.
+    stripe: Range<usize>,
     packer: Packer,
     sheets: Sheets<V>,
     pin_rows: Vec<usize>,
@@ -28,26 +31,33 @@ pub(super) struct Lanes<V> {
 
 impl<V: Vector> Lanes<V> {
     pub(super) fn new(role: Role, budget: usize) -> Self {
-        let (packer, pin_rows, kept, kept_blocks) = Default::default();
-        Self { role, budget, packer, sheets: Sheets::new(), pin_rows, kept, kept_blocks }
+        let (list, stripe, packer, pin_rows, kept, kept_blocks) = Default::default();
+        Self { role, budget, list, stripe, packer, sheets: Sheets::new(), pin_rows, kept, kept_blocks }
     }
 
     /// The list, to be filled anew.
     pub(super) fn restart(&mut self) -> &mut List {
-        self.forget();
-        self.packer.restart()
+        self.stripe = 0..0;
+        &mut self.list
     }
 
-    /// For every branch, and every block with one of the first `groups`, fills `entries` and calls
-    /// `walk`, which also gets the sources of the block's shuffles.
+    /// For every branch, and every block of `stripe` with one of the first `groups`, fills `entries` and
+    /// calls `walk`, which also gets the sources of the block's shuffles.
     #[inline(always)]
     pub(super) fn join(
         &mut self,
-        (colour, program, groups): (&Colour, &Program, usize),
+        (colour, program): (&Colour, &Program),
+        (stripe, groups): (&Range<usize>, usize),
         entries: &mut Entries,
         check: Check,
         mut walk: impl FnMut(&Entries, &Branch, &Block, &[V]),
     ) -> Result<()> {
+        if self.stripe != *stripe {
+            self.stripe = stripe.clone();
+            self.packer.restart().copy(&self.list, stripe.clone());
+            self.forget();
+        }
+        let groups = groups - stripe.start;
         if self.pin_rows != program.pin_rows {
             self.pin_rows.clone_from(&program.pin_rows);
             self.forget();

@@ -1,140 +1,59 @@
-//! The light colour's table of counts, and its dot product with the heavy colour's.
-//!
-//! Cells are 16-bit words, which the counts of a large board can outgrow. So a cell holds only the lowest
-//! digit of its count, the rare carries are kept aside, and the dot product is taken a digit at a time.
+//! A unit's weighted counts as the heavy colour meets them, and the dot product with its own.
 
-use std::collections::BTreeMap;
-
+use super::counts::{Carries, Counts, DIGIT_BITS, stride};
 use super::join::{Credit, RUNS_A_SETTLE};
 use super::program::LONGEST_RUN;
-use super::sheet::Role;
 use crate::checkerboard::symmetry::MAX_CELL_WEIGHT;
-use crate::simd::{MAX_WORDS, Vector, transpose_words};
-
-pub(super) const DIGIT_BITS: u32 = 13;
+use crate::simd::{Vector, transpose_words};
 
 const _: () = {
-    let (digit, chunk_count) = ((1 << DIGIT_BITS) - 1, (Role::Light.chunk() * LONGEST_RUN) as u64);
-    let weighted = digit * MAX_CELL_WEIGHT as u64;
-    assert!(8 * LONGEST_RUN <= u8::MAX as usize, "a byte holds a run's count");
-    assert!(digit + chunk_count * MAX_WORDS as u64 <= u16::MAX as u64, "a cell holds one more credit");
-    assert!(weighted <= i16::MAX as u64, "a weighted digit is a signed word");
-    assert!(
-        2 * chunk_count * weighted * RUNS_A_SETTLE as u64 <= u32::MAX as u64,
-        "a lane holds its products"
-    );
+    let weighted = ((1 << DIGIT_BITS) - 1) * MAX_CELL_WEIGHT as usize;
+    assert!(weighted <= i16::MAX as usize, "a weighted digit is a signed word");
+    let most_in_a_credit = 4 * (8 * LONGEST_RUN * weighted) as u64;
+    assert!(most_in_a_credit * RUNS_A_SETTLE as u64 <= u32::MAX as u64, "a lane holds its products");
 };
 
-/// A matrix of words with aligned rows, which a vector can be read from at any column.
-pub(super) struct Matrix<V> {
-    vectors: Vec<V>,
-    /// The words from one row to the next.
-    stride: usize,
+/// One digit of each light count, times its weight. They are by the heavy colour's stripe, then its
+/// walked group, then its lane group within the stripe.
+pub(super) struct Table<'a, V> {
+    vectors: &'a mut [V],
+    /// The weights of the light colour's walked and lane groups, each padded with a vector of zeroes.
+    weights: &'a [Vec<u16>; 2],
+    /// The lane groups in a stripe, and the words that a stripe takes.
+    width: usize,
+    stripe_words: usize,
+    pub(super) carries: Carries,
 }
 
-impl<V: Vector> Matrix<V> {
-    fn new() -> Self {
-        Self { vectors: Vec::new(), stride: 0 }
+impl<'a, V: Vector> Table<'a, V> {
+    /// The vectors that a unit needs, where the light colour has this shape. The last windows overhang.
+    pub(super) fn length([walked, lanes]: [usize; 2], width: usize) -> usize {
+        walked.div_ceil(width) * lanes.next_multiple_of(V::WORDS) * stride::<V>(width) / V::WORDS + 1
     }
 
-    /// Leaves the words as they are, and zeroes any new ones.
-    fn reshape(&mut self, rows: usize, columns: usize) {
-        // An odd number of vectors a row spreads a column over all of the cache's sets.
-        let vectors = (columns.div_ceil(V::WORDS) + 2) | 1;
-        self.stride = vectors * V::WORDS;
-        let length = rows.next_multiple_of(V::WORDS) * vectors;
-        self.vectors.resize(self.vectors.len().max(length), V::splat(0));
+    pub(super) fn new(vectors: &'a mut [V], weights: &'a [Vec<u16>; 2], lanes: usize, width: usize) -> Self {
+        let stripe_words = lanes.next_multiple_of(V::WORDS) * stride::<V>(width);
+        Self { vectors, weights, width, stripe_words, carries: Carries::new() }
     }
 
-    fn words(&mut self) -> &mut [u16] {
-        bytemuck::cast_slice_mut(&mut self.vectors)
-    }
-}
-
-pub(super) struct Table<V> {
-    /// By the light colour's walked group, then its lane group. All zero between units.
-    counts: Matrix<V>,
-    /// What is left of the counts above their lowest digit, by position in `counts`.
-    carries: BTreeMap<usize, u64>,
-    /// The digits times their weights, transposed, as the heavy colour meets them.
-    weighted: Matrix<V>,
-    shape: [usize; 2],
-    digit_bits: u32,
-}
-
-impl<V: Vector> Table<V> {
-    pub(super) fn new(digit_bits: u32) -> Self {
-        Self {
-            counts: Matrix::new(),
-            carries: BTreeMap::new(),
-            weighted: Matrix::new(),
-            shape: [0; 2],
-            digit_bits,
-        }
-    }
-
-    /// Begins a unit in which the light colour has these numbers of walked and lane groups.
-    pub(super) fn start(&mut self, walked: usize, lanes: usize) {
-        self.shape = [walked, lanes];
-        self.counts.reshape(walked, lanes);
-        self.weighted.reshape(lanes, walked);
-    }
-
-    /// Adds a block's counts to their cells. `sources` are the block's shuffles.
-    #[inline(always)]
-    pub(super) fn adder<'a>(&'a mut self, first_group: usize, sources: &'a [V]) -> Adder<'a, V> {
-        // A sheet may go on past this unit's groups, and those cells are to stay zero.
-        let mut wanted = [u16::MAX; 2 * MAX_WORDS];
-        wanted[MAX_WORDS..].fill(0);
-        let unwanted = V::splat(u32::MAX)
-            .without(V::load(&wanted[MAX_WORDS.saturating_sub(self.shape[1] - first_group)..]));
-        Adder {
-            stride: self.counts.stride,
-            cells: &mut self.counts.words()[first_group..],
-            first_group,
-            shuffles: [
-                V::prepare_shuffle(sources[0].or(unwanted)),
-                V::prepare_shuffle(sources[1].or(unwanted)),
-            ],
-            more: &sources[2..],
-            unwanted,
-            excess: V::splat_words(u16::MAX << self.digit_bits),
-            carries: &mut self.carries,
-            digit_bits: self.digit_bits,
-        }
-    }
-
-    /// Multiplies a block's counts by their cells, and adds them up. `sources` are the block's shuffles.
-    #[inline(always)]
-    pub(super) fn multiplier(&self, first_groups: [usize; 2], sources: &[V]) -> Multiplier<'_, V> {
-        let words: &[u16] = bytemuck::cast_slice(&self.weighted.vectors);
-        let length = words.len() - first_groups[0].max(first_groups[1]);
-        Multiplier {
-            cells: [&words[first_groups[0]..][..length], &words[first_groups[1]..][..length]],
-            stride: self.weighted.stride,
-            shuffles: [V::prepare_shuffle(sources[0]), V::prepare_shuffle(sources[1])],
-            lanes: V::splat(0),
-            settled: [V::splat(0); 2],
-        }
-    }
-
-    /// Moves the digits to where the heavy colour reads them. `weights` are those of the light colour's
-    /// walked and lane groups, each padded with a vector of zeroes.
-    pub(super) fn weigh(&mut self, weights: [&[u16]; 2]) {
-        let ([rows, columns], from_stride, to_stride) =
-            (self.shape, self.counts.stride, self.weighted.stride);
-        let (from, to) = (self.counts.words(), self.weighted.words());
+    /// Takes in a stripe of counts, and leaves them zero.
+    pub(super) fn weigh(&mut self, counts: &mut Counts<V>) {
+        let (rows, columns, weights, width) = (counts.rows, counts.columns.clone(), self.weights, self.width);
+        let (from_stride, to_stride, stripe_words) =
+            (stride::<V>(columns.len()), stride::<V>(width), self.stripe_words);
+        let (from, to): (_, &mut [u16]) = (counts.words(), bytemuck::cast_slice_mut(self.vectors));
         V::enabled(
             #[inline(always)]
             || {
                 for row in (0..rows).step_by(V::WORDS) {
-                    let row_weights = V::load(&weights[0][row..]);
-                    for column in (0..columns).step_by(V::WORDS) {
+                    let (row_weights, to) =
+                        (V::load(&weights[0][row..]), &mut to[row / width * stripe_words + row % width..]);
+                    for column in columns.clone().step_by(V::WORDS) {
                         let column_weights = &weights[1][column..][..V::WORDS];
                         transpose_words(
                             #[inline(always)]
                             |index| {
-                                let cells = &mut from[(row + index) * from_stride + column..];
+                                let cells = &mut from[(row + index) * from_stride + column - columns.start..];
                                 let digits = V::load(cells);
                                 V::splat(0).store(cells);
                                 digits
@@ -142,73 +61,56 @@ impl<V: Vector> Table<V> {
                             #[inline(always)]
                             |index, digits| {
                                 let weights = row_weights.min_words(V::splat_words(column_weights[index]));
-                                digits
-                                    .multiply_words(weights)
-                                    .store(&mut to[(column + index) * to_stride + row..]);
+                                digits.multiply_words(weights).store(&mut to[(column + index) * to_stride..]);
                             },
                         );
                     }
                 }
-                // A block that starts at the last group reads up to two vectors past it.
-                for column in 0..columns {
-                    to[column * to_stride + rows.next_multiple_of(V::WORDS)..][..2 * V::WORDS].fill(0);
+                // A sheet may go on past this unit's groups, and its block reach two vectors past them.
+                let end = rows.next_multiple_of(V::WORDS);
+                for row in (end..end.next_multiple_of(width)).step_by(V::WORDS).take(2) {
+                    for column in columns.clone() {
+                        V::splat(0)
+                            .store(&mut to[row / width * stripe_words + row % width + column * to_stride..]);
+                    }
                 }
             },
         );
     }
 
-    /// Puts the next digit of every count in its cell, and returns its place value over the last one's.
-    /// Returns nothing if all of the counts have ended.
-    pub(super) fn next_digit(&mut self) -> Option<u128> {
-        let (cells, bits) = (self.counts.words(), self.digit_bits);
-        self.carries.first_key_value()?;
-        self.carries.retain(|&at, carry| {
-            cells[at] = (*carry % (1 << bits)) as u16;
-            *carry >>= bits;
+    /// Moves on to the next digit of every count.
+    pub(super) fn next_digit(&mut self, digit_bits: u32) {
+        let Self { vectors, weights, width, stripe_words, carries } = self;
+        let cells: &mut [u16] = bytemuck::cast_slice_mut(vectors);
+        cells.fill(0);
+        carries.retain(|&[row, column], carry| {
+            let (digit, weight) =
+                ((*carry % (1 << digit_bits)) as u16, weights[0][row].min(weights[1][column]));
+            cells[row / *width * *stripe_words + row % *width + column * stride::<V>(*width)] =
+                digit * weight;
+            *carry >>= digit_bits;
             *carry != 0
         });
-        Some(1 << bits)
     }
-}
 
-pub(super) struct Adder<'a, V: Vector> {
-    cells: &'a mut [u16],
-    stride: usize,
-    first_group: usize,
-    shuffles: [V::Shuffle; 2],
-    more: &'a [V],
-    unwanted: V,
-    /// The bits above a digit.
-    excess: V,
-    carries: &'a mut BTreeMap<usize, u64>,
-    digit_bits: u32,
-}
-
-impl<V: Vector> Credit<V> for Adder<'_, V> {
+    /// Multiplies the counts of a block by their cells, in the stripe that starts at group `start`, and adds
+    /// them up. `sources` are the block's shuffles.
     #[inline(always)]
-    fn credit(&mut self, group: usize, counts: V) {
-        let ([low, high], at) = (counts.bytes(), group * self.stride);
-        let counts = low.add(high);
-        let cells = &mut self.cells[at..][..V::WORDS];
-        let mut sums =
-            V::load(cells).add(counts.shuffle(self.shuffles[0])).add(counts.shuffle(self.shuffles[1]));
-        for sources in self.more {
-            sums = sums.add(counts.shuffle(V::prepare_shuffle(sources.or(self.unwanted))));
+    pub(super) fn multiplier(
+        &self,
+        start: usize,
+        first_groups: [usize; 2],
+        sources: &[V],
+    ) -> Multiplier<'_, V> {
+        let words: &[u16] = &bytemuck::cast_slice(self.vectors)[start / self.width * self.stripe_words..];
+        let length = words.len() - first_groups[0].max(first_groups[1]);
+        Multiplier {
+            cells: [&words[first_groups[0]..][..length], &words[first_groups[1]..][..length]],
+            stride: stride::<V>(self.width),
+            shuffles: [V::prepare_shuffle(sources[0]), V::prepare_shuffle(sources[1])],
+            lanes: V::splat(0),
+            settled: [V::splat(0); 2],
         }
-        sums.store(cells);
-        if sums.and(self.excess).nonzero() != 0 {
-            carry(cells, self.first_group + at, self.digit_bits, self.carries);
-        }
-    }
-}
-
-/// A count is at most the product of two groups' sizes. A group is in memory, so that is below 2^64.
-#[cold]
-#[inline(never)]
-fn carry(cells: &mut [u16], first: usize, digit_bits: u32, carries: &mut BTreeMap<usize, u64>) {
-    for (at, cell) in (first..).zip(cells).filter(|(_, cell)| **cell >> digit_bits != 0) {
-        *carries.entry(at).or_default() += u64::from(*cell >> digit_bits);
-        *cell %= 1 << digit_bits;
     }
 }
 

@@ -41,6 +41,7 @@ pub(super) const PRICES: Prices = Prices {
     branch: 200.0,
     packing: 1.0,
     kept_sheets: f64::INFINITY,
+    stripe_cells: usize::MAX,
 };
 
 /// A batch is run once it has this many bytes, or a quarter of its worker's memory.
