@@ -240,6 +240,8 @@ fn a_line_that_might_be_part_of_a_board_is_never_skipped() {
         "[2, null, null, 1]",
         "[\"abcd\", \"efgh\"]",
         "(None, 2)",
+        "FFTF",
+        "False False True False",
     ] {
         assert_refused(stream(format!("1 3 0 2\n{line}\n").as_bytes(), None), 2, "cannot read");
     }

@@ -1,7 +1,7 @@
 //! Finding the first thing wrong with one board, in linear time.
 
 use super::Flaw;
-use crate::board::{Puzzle, Square};
+use crate::board::{Attacks, Puzzle};
 use crate::error::Result;
 use crate::memory;
 use crate::read::Board;
@@ -9,8 +9,7 @@ use crate::read::Board;
 /// Checks boards of one size, in memory that is made once.
 #[derive(Default)]
 pub(super) struct Inspector {
-    /// A bit for each line of one direction.
-    taken: Vec<u64>,
+    attacks: Option<Attacks>,
 }
 
 impl Inspector {
@@ -22,28 +21,13 @@ impl Inspector {
         Ok(self.clash(board)?.or_else(|| puzzle_flaw(board, puzzle?)))
     }
 
-    /// Takes one direction at a time: the bits of a large board then stay in the cache, as all three do not.
     fn clash(&mut self, board: &Board) -> Result<Option<Flaw>> {
         let n = board.size();
-        if self.taken.is_empty() {
-            memory::require(n as u64 / 4, || format!("checking n = {n}"))?;
-            self.taken = vec![0; (2 * n).div_ceil(64)];
+        if self.attacks.is_none() {
+            memory::require(Attacks::bytes(n), || format!("checking n = {n}"))?;
         }
-        let n = n as u32;
-        Ok(self
-            .clash_along(board, |queen| queen.column)
-            .or_else(|| self.clash_along(board, |queen| queen.row + queen.column))
-            .or_else(|| self.clash_along(board, |queen| n + queen.row - queen.column)))
-    }
-
-    fn clash_along(&mut self, board: &Board, line: impl Fn(Square) -> u32) -> Option<Flaw> {
-        let taken = &mut self.taken[..];
-        taken.fill(0);
-        let second = board.queens().find(|&queen| {
-            let (word, bit) = (&mut taken[line(queen) as usize / 64], 1 << (line(queen) % 64));
-            std::mem::replace(word, *word | bit) & bit != 0
-        })?;
-        Some(Flaw::Clash(board.queens().find(|&first| line(first) == line(second))?, second))
+        let clash = self.attacks.get_or_insert_with(|| Attacks::new(n)).clash(board.queens());
+        Ok(clash.map(|[first, second]| Flaw::Clash(first, second)))
     }
 }
 

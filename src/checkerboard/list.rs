@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::family::Side;
 use super::quarter::{Set, sets_of};
+use super::side::Side;
 use crate::board::bits;
 use crate::simd::Vector;
 

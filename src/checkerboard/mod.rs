@@ -3,7 +3,7 @@
 //! Queens on black and on white squares can clash only along rows and columns. So for each way to share
 //! those out, the two colours are counted apart and the counts are multiplied.
 //!
-//! - The mathematics: `quarter`, `symmetry`, `spread` and `family`.
+//! - The mathematics: `quarter`, `symmetry`, `side`, `spread` and `family`.
 //! - The work: `layout` cuts it into pieces, `model` prices them, and `engine` runs them.
 //! - The two sides of a join: `list`, `packer` and `planes` for the lanes, and `plan` for the walked side.
 //! - The inner loops: `cpu` and `gpu`.
@@ -20,6 +20,7 @@ mod plan;
 mod planes;
 mod quarter;
 mod shared;
+mod side;
 mod spread;
 mod symmetry;
 #[cfg(test)]

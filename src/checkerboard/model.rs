@@ -3,8 +3,9 @@
 //! Nothing here changes a piece or its value. The guesses follow from n, the numbers of queens and the
 //! open squares, so they carry over to boards too large to tune on.
 
-use super::family::{Colour, Family, Side};
+use super::family::Family;
 use super::quarter::Set;
+use super::side::{Colour, Side};
 use crate::board::bits;
 use crate::simd::MAX_WORDS;
 

@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::family::Side;
 use super::list::Masks;
 use super::model::MAX_FREE_ROWS;
 use super::quarter::{MAX_SIDE, Quarter, Set};
+use super::side::Side;
 use crate::board::bits;
 use crate::simd::Vector;
 

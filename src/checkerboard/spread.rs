@@ -4,8 +4,8 @@
 //! r + c, then add up to twice those of its rows and columns. Its q queens need q diagonals each way, two
 //! apart at least, whose squares add up to (q^3 - q) / 3 or more. So the rows and columns must too.
 
-use super::family::Colour;
 use super::quarter::{Parity, Set};
+use super::side::Colour;
 use crate::board::bits;
 
 /// The sums of some lines' doubled offsets from the middle of the board, and of their squares.

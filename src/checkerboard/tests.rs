@@ -2,10 +2,11 @@
 
 use super::cpu::{self, Cpu, Limits};
 use super::engine::{Backend, unit_value};
-use super::family::{Colour, Family};
+use super::family::Family;
 use super::layout::Layout;
 use super::model::Prices;
 use super::quarter::{Quarter, Set};
+use super::side::Colour;
 use crate::board::{OpenSquares, Puzzle, bits};
 use crate::run::{Shard, digest};
 use crate::simd::{Kernel, Simd, Vector};

@@ -40,7 +40,9 @@ pub(super) fn resembles_board(text: &str) -> bool {
     for word in words(text) {
         let is_entry = word.trim_end_matches('.').parse::<i64>().is_ok()
             || chess::square(word).is_some()
-            || ["Q", ".", "_", "null", "none", "nan"].iter().any(|it| word.eq_ignore_ascii_case(it));
+            || ["Q", ".", "_", "null", "none", "nan", "true", "false"]
+                .iter()
+                .any(|it| word.eq_ignore_ascii_case(it));
         (all, entries, run) = (all + 1, entries + usize::from(is_entry), if is_entry { run + 1 } else { 0 });
         if run == 4 && !text.contains(':') || run == 5 || is_packed_board(word) {
             return true;
@@ -60,7 +62,12 @@ fn is_packed_board(word: &str) -> bool {
     let is_row = word.len() >= 4 && word.contains(['Q', 'q', '#']) && word.contains(['.', '_', '-', 'x']);
     let parts = |separator| word.split(separator).filter(|part| !part.is_empty());
     let is_list = |separator| parts(separator).count() >= 4 && parts(separator).all(is_short_code);
-    is_row && squares + 1 >= word.len() || ['-', '/', '.'].into_iter().any(is_list)
+    // A row in letters of someone's own choosing, such as `FTFF`, has one letter in all places but one.
+    let is_mostly = |letter: &u8| word.bytes().filter(|other| other == letter).count() + 1 >= word.len();
+    let is_spelled = word.len() >= 4
+        && word.bytes().all(|symbol| symbol.is_ascii_alphabetic())
+        && word.as_bytes()[..2].iter().any(is_mostly);
+    is_spelled || is_row && squares + 1 >= word.len() || ['-', '/', '.'].into_iter().any(is_list)
 }
 
 fn is_short_code(part: &str) -> bool {

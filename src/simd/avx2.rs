@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Pod, Zeroable, cast};
 
-use super::vector::{Vector, compress_table, count_with_adders, intrinsics};
+use super::vector::{Vector, compress_table, intrinsics};
 
 pub(super) fn is_available() -> bool {
     is_x86_feature_detected!("avx2")
@@ -22,6 +22,8 @@ const NIBBLE_COUNTS: [[u8; 16]; 2] = [[0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3,
 pub(super) struct Avx2(__m256i);
 
 impl Vector for Avx2 {
+    const COUNTS_SLOWLY: bool = true;
+
     /// A byte shuffle cannot cross the middle: one serves each word's own half, and one the other half.
     type Shuffle = [__m256i; 2];
 
@@ -34,11 +36,6 @@ impl Vector for Avx2 {
         }
         // SAFETY: `Path::run` names this type only where `is_available` found these features.
         unsafe { with_avx2(kernel) }
-    }
-
-    #[inline(always)]
-    fn count_ones<const N: usize>(vectors: [Self; N]) -> Self {
-        count_with_adders(vectors, Self::count_bytes)
     }
 
     intrinsics! {
@@ -66,6 +63,12 @@ impl Vector for Avx2 {
         fn min_words(self, other: Self) -> Self { Self(_mm256_min_epu16(self.0, other.0)) }
         fn multiply_words(self, other: Self) -> Self { Self(_mm256_mullo_epi16(self.0, other.0)) }
         fn dot_words(self, other: Self) -> Self { Self(_mm256_madd_epi16(self.0, other.0)) }
+        fn count_bytes(self) -> Self {
+            let nibble = Self::splat(0x0f0f_0f0f);
+            let low = _mm256_shuffle_epi8(cast(NIBBLE_COUNTS), self.and(nibble).0);
+            let high = _mm256_shuffle_epi8(cast(NIBBLE_COUNTS), self.shift_right(4).and(nibble).0);
+            Self(low).add(Self(high))
+        }
         fn prepare_shuffle(sources: Self) -> Self::Shuffle {
             let bytes = sources.multiply_words(Self::splat_words(0x0202)).or(Self::splat_words(0x0100));
             let half = sources.and(Self::splat_words(8));
@@ -84,17 +87,6 @@ impl Vector for Avx2 {
                 Self(_mm256_permute2x128_si256::<0x20>(self.0, other.0)),
                 Self(_mm256_permute2x128_si256::<0x31>(self.0, other.0)),
             ]
-        }
-    }
-}
-
-impl Avx2 {
-    intrinsics! {
-        fn count_bytes(self) -> Self {
-            let nibble = Self::splat(0x0f0f_0f0f);
-            let low = _mm256_shuffle_epi8(cast(NIBBLE_COUNTS), self.and(nibble).0);
-            let high = _mm256_shuffle_epi8(cast(NIBBLE_COUNTS), self.shift_right(4).and(nibble).0);
-            Self(low).add(Self(high))
         }
     }
 }

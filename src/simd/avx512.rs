@@ -21,6 +21,8 @@ pub(super) fn is_available() -> bool {
 pub(super) struct Avx512(__m512i);
 
 impl Vector for Avx512 {
+    const COUNTS_SLOWLY: bool = false;
+
     type Shuffle = (__m512i, __mmask32);
 
     #[inline(always)]
@@ -33,15 +35,6 @@ impl Vector for Avx512 {
         }
         // SAFETY: `Path::run` names this type only where `is_available` found these features.
         unsafe { with_avx512(kernel) }
-    }
-
-    #[inline(always)]
-    fn count_ones<const N: usize>(vectors: [Self; N]) -> Self {
-        let mut total = Self::splat(0);
-        for vector in vectors {
-            total = total.add(vector.count_bytes());
-        }
-        total
     }
 
     intrinsics! {
@@ -60,6 +53,7 @@ impl Vector for Avx512 {
         fn min_words(self, other: Self) -> Self { Self(_mm512_min_epu16(self.0, other.0)) }
         fn multiply_words(self, other: Self) -> Self { Self(_mm512_mullo_epi16(self.0, other.0)) }
         fn dot_words(self, other: Self) -> Self { Self(_mm512_madd_epi16(self.0, other.0)) }
+        fn count_bytes(self) -> Self { Self(_mm512_popcnt_epi8(self.0)) }
         fn prepare_shuffle(sources: Self) -> Self::Shuffle { (sources.0, !_mm512_movepi16_mask(sources.0)) }
         fn shuffle(self, shuffle: Self::Shuffle) -> Self {
             Self(_mm512_maskz_permutexvar_epi16(shuffle.1, shuffle.0, self.0))
@@ -80,11 +74,5 @@ impl Vector for Avx512 {
             *kept = cast(_mm512_mask_compress_epi64(joined, keep, joined));
             keep.count_ones() as usize
         }
-    }
-}
-
-impl Avx512 {
-    intrinsics! {
-        fn count_bytes(self) -> Self { Self(_mm512_popcnt_epi8(self.0)) }
     }
 }

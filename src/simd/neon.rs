@@ -13,20 +13,13 @@ static COMPRESS: [[u8; 16]; 16] = compress_table::<16, 16, 4>();
 pub(super) struct Neon(uint32x4_t);
 
 impl Vector for Neon {
+    const COUNTS_SLOWLY: bool = false;
+
     type Shuffle = uint8x16_t;
 
     #[inline(never)]
     fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
         kernel()
-    }
-
-    #[inline(always)]
-    fn count_ones<const N: usize>(vectors: [Self; N]) -> Self {
-        let mut total = Self::splat(0);
-        for vector in vectors {
-            total = total.add(vector.count_bytes());
-        }
-        total
     }
 
     intrinsics! {
@@ -47,6 +40,7 @@ impl Vector for Neon {
             let low = vmull_u16(vget_low_u16(cast(self)), vget_low_u16(cast(other)));
             Self(vpaddq_u32(low, vmull_high_u16(cast(self), cast(other))))
         }
+        fn count_bytes(self) -> Self { cast(vcntq_u8(cast(self))) }
         fn prepare_shuffle(sources: Self) -> Self::Shuffle {
             cast(vmlaq_n_u16(vdupq_n_u16(0x0100), cast(sources), 0x0202))
         }
@@ -54,11 +48,5 @@ impl Vector for Neon {
         fn zip_words(self, other: Self) -> [Self; 2] {
             [cast(vzip1q_u16(cast(self), cast(other))), cast(vzip2q_u16(cast(self), cast(other)))]
         }
-    }
-}
-
-impl Neon {
-    intrinsics! {
-        fn count_bytes(self) -> Self { cast(vcntq_u8(cast(self))) }
     }
 }

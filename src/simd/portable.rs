@@ -5,7 +5,7 @@ use std::array::from_fn;
 use bytemuck::{Pod, Zeroable, cast};
 use wide::{i16x8, u16x8, u32x4};
 
-use super::vector::{Vector, compress_table, count_with_adders};
+use super::vector::{Vector, compress_table};
 
 static COMPRESS: [[u8; 4]; 16] = compress_table::<16, 4, 1>();
 
@@ -21,16 +21,13 @@ macro_rules! inlined {
 }
 
 impl Vector for Portable {
+    const COUNTS_SLOWLY: bool = true;
+
     type Shuffle = [usize; 8];
 
     #[inline(never)]
     fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
         kernel()
-    }
-
-    #[inline(always)]
-    fn count_ones<const N: usize>(vectors: [Self; N]) -> Self {
-        count_with_adders(vectors, Self::count_bytes)
     }
 
     inlined! {
@@ -51,6 +48,12 @@ impl Vector for Portable {
         fn min_words(self, other: Self) -> Self { cast(self.words().min(other.words())) }
         fn multiply_words(self, other: Self) -> Self { cast(self.words() * other.words()) }
         fn dot_words(self, other: Self) -> Self { cast(cast::<_, i16x8>(self).dot(cast(other))) }
+        fn count_bytes(self) -> Self {
+            let (ones, twos, fours) = (u32x4::splat(0x5555_5555), u32x4::splat(0x3333_3333), u32x4::splat(0x0f0f_0f0f));
+            let pairs = self.0 - ((self.0 >> 1) & ones);
+            let nibbles = (pairs & twos) + ((pairs >> 2) & twos);
+            Self((nibbles + (nibbles >> 4)) & fours)
+        }
         fn prepare_shuffle(sources: Self) -> Self::Shuffle {
             sources.words().to_array().map(|source| usize::from(source.min(8)))
         }
@@ -67,11 +70,5 @@ impl Vector for Portable {
 impl Portable {
     inlined! {
         fn words(self) -> u16x8 { cast(self) }
-        fn count_bytes(self) -> Self {
-            let (ones, twos, fours) = (u32x4::splat(0x5555_5555), u32x4::splat(0x3333_3333), u32x4::splat(0x0f0f_0f0f));
-            let pairs = self.0 - ((self.0 >> 1) & ones);
-            let nibbles = (pairs & twos) + ((pairs >> 2) & twos);
-            Self((nibbles + (nibbles >> 4)) & fours)
-        }
     }
 }

@@ -12,6 +12,8 @@ pub(crate) const MAX_WORDS: usize = 32;
 pub(crate) trait Vector: Pod + Send + Sync {
     const LANES: usize = size_of::<Self>() / 4;
     const WORDS: usize = size_of::<Self>() / 2;
+    /// Whether [`Vector::count_bytes`] takes many instructions.
+    const COUNTS_SLOWLY: bool;
 
     /// A rearrangement of words, prepared for repeated use.
     type Shuffle: Copy + Send;
@@ -43,14 +45,27 @@ pub(crate) trait Vector: Pod + Send + Sync {
     fn multiply_words(self, other: Self) -> Self;
     /// Multiplies words below 2^15, and adds the two products in each lane.
     fn dot_words(self, other: Self) -> Self;
-    /// The number of bits set in each byte, summed over at most 31 vectors.
-    fn count_ones<const N: usize>(vectors: [Self; N]) -> Self;
+    /// The number of bits set in each byte.
+    fn count_bytes(self) -> Self;
 
     /// Prepares to fill word i from word `sources[i]`, or with zero where that is `u16::MAX`.
     fn prepare_shuffle(sources: Self) -> Self::Shuffle;
     fn shuffle(self, shuffle: Self::Shuffle) -> Self;
     /// Interleaves words within each 128 bits: first the low halves, then the high ones.
     fn zip_words(self, other: Self) -> [Self; 2];
+
+    /// The number of bits set in each byte, summed over at most 31 vectors.
+    #[inline(always)]
+    fn count_ones<const N: usize>(vectors: [Self; N]) -> Self {
+        if Self::COUNTS_SLOWLY {
+            return count_with_adders(vectors);
+        }
+        let mut total = Self::splat(0);
+        for vector in vectors {
+            total = total.add(vector.count_bytes());
+        }
+        total
+    }
 
     /// Interleaves whole groups of 128 bits.
     #[inline(always)]
@@ -108,14 +123,9 @@ pub(crate) trait Vector: Pod + Send + Sync {
     }
 }
 
-/// The number of bits set in each byte, summed over at most 31 vectors, where counting one vector is dear.
-///
 /// A full adder turns three vectors into two, one of twice the weight, for less than one count costs.
 #[inline(always)]
-pub(super) fn count_with_adders<V: Vector, const N: usize>(
-    mut bits: [V; N],
-    count_bytes: impl Fn(V) -> V,
-) -> V {
+fn count_with_adders<V: Vector, const N: usize>(mut bits: [V; N]) -> V {
     let (mut total, mut length) = (V::splat(0), N);
     // Written out so that every length is a constant, and every vector stays in a register.
     macro_rules! weigh {
@@ -128,9 +138,9 @@ pub(super) fn count_with_adders<V: Vector, const N: usize>(
                     bits[index] = a.and(b).or(sum.and(differ));
                     sum = sum.xor(differ);
                 }
-                let mut count = count_bytes(sum);
+                let mut count = sum.count_bytes();
                 if length % 2 == 0 {
-                    count = count.add(count_bytes(last));
+                    count = count.add(last.count_bytes());
                 }
                 total = total.add(count.shift_left($log_weight));
             }

@@ -17,11 +17,6 @@ pub(super) enum Answer {
 }
 
 impl Answer {
-    /// The memory that [`Answer::check`] takes.
-    pub(super) fn check_bytes(n: usize) -> u64 {
-        5 * n as u64 / 8
-    }
-
     #[inline]
     fn queen(&self, row: u32) -> Square {
         let column = match self {
@@ -32,18 +27,19 @@ impl Answer {
     }
 
     /// Fails unless this solves `puzzle`. It shares no state with the search.
-    pub(super) fn check(&self, puzzle: &Puzzle, meter: &mut Meter) -> Result<()> {
+    pub(super) fn check(&self, puzzle: &Puzzle, meter: &Meter) -> Result<()> {
         let n = puzzle.size();
         let fault = |what: &str, square: &Square| Err(Error::SelfCheck(format!("{what} {square}")));
-        let mut attacks = Attacks::new(n);
-        for start in (0..n).step_by(CHUNK) {
-            let rows = start as u32..n.min(start + CHUNK) as u32;
-            meter.spend(rows.len())?;
-            let mut queens = rows.map(|row| self.queen(row));
-            if let Some(queen) = queens.find(|&queen| queen.column as usize >= n || !attacks.place(queen)) {
-                return fault("the board has an attacked or misplaced queen at", &queen);
-            }
+        // A pass that is cut short ends quietly, and the meter then says why.
+        let goes_on = |row: &u32| !row.is_multiple_of(CHUNK as u32) || *row == 0 || meter.check().is_ok();
+        let queens = (0..n as u32).take_while(goes_on).map(|row| self.queen(row));
+        if let Some(queen) = queens.clone().find(|queen| queen.column as usize >= n) {
+            return fault("the board has a queen off its edge, at", &queen);
         }
+        if let Some([_, queen]) = Attacks::new(n).clash(queens) {
+            return fault("the board has an attacked queen at", &queen);
+        }
+        meter.check()?;
         let has_queen = |square: &&Square| self.queen(square.row) == **square;
         if let Some(queen) = puzzle.queens().iter().find(|queen| !has_queen(queen)) {
             return fault("the board lacks the fixed queen at", queen);
@@ -97,7 +93,7 @@ mod tests {
     #[test]
     fn the_check_refuses_every_kind_of_wrong_board() {
         let passes = |puzzle: &Puzzle, columns: &[u32]| {
-            Answer::Columns(columns.to_vec()).check(puzzle, &mut Meter::start(Cancel::new(), None)).is_ok()
+            Answer::Columns(columns.to_vec()).check(puzzle, &Meter::start(Cancel::new(), None)).is_ok()
         };
         let empty = Puzzle::new(4).unwrap();
         assert!(passes(&empty, &[1, 3, 0, 2]));

@@ -8,7 +8,7 @@ use super::construct::Formula;
 use super::field::Field;
 use super::meter::Meter;
 use super::{SolveMethod, auto, backtrack, constraint, genetic, repair};
-use crate::board::{Format, OpenSquares, Puzzle, Solution};
+use crate::board::{Attacks, Format, OpenSquares, Puzzle, Solution};
 use crate::error::{Error, Result};
 use crate::memory;
 use crate::named::Named;
@@ -136,7 +136,7 @@ impl Solve {
             SolveMethod::Constraint => Field::bytes(puzzle) + constraint::bytes(puzzle, 1),
             SolveMethod::Genetic => Field::bytes(puzzle) + genetic::bytes(n),
         };
-        memory::require(search_bytes + Answer::check_bytes(n), || {
+        memory::require(search_bytes + Attacks::bytes(n), || {
             format!("solving n = {n} with the {} method", method.name())
         })?;
 
@@ -144,7 +144,7 @@ impl Solve {
         meter.check()?;
         let finding = self.search(method, &mut meter)?;
         if let Ok((answer, _)) = &finding {
-            answer.check(puzzle, &mut meter)?;
+            answer.check(puzzle, &meter)?;
         }
         Ok(finding)
     }

@@ -7,10 +7,10 @@ use super::join::Entries;
 use super::program::{Branch, Program};
 use super::sheet::{Block, Role, Sheets};
 use crate::checkerboard::engine::Check;
-use crate::checkerboard::family::Colour;
 use crate::checkerboard::list::List;
 use crate::checkerboard::packer::Packer;
 use crate::checkerboard::plan::pin_masks;
+use crate::checkerboard::side::Colour;
 use crate::error::Result;
 use crate::simd::{Vector, prefetch};
 

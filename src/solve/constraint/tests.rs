@@ -42,7 +42,7 @@ fn solves(field: &Field, mut board: impl Board, simd: Simd) -> bool {
         let visit = Visit { branch, board: &mut board, queens: field.free, budget: 2, meter: &mut meter() };
         match simd.path().unwrap().run(visit).unwrap() {
             Explored::Solved(queens) => {
-                Answer::Columns(field.board_with(queens)).check(field.puzzle, &mut meter()).unwrap();
+                Answer::Columns(field.board_with(queens)).check(field.puzzle, &meter()).unwrap();
                 return true;
             }
             Explored::Exhausted => {}
@@ -74,7 +74,7 @@ fn every_board_agrees_with_the_listing_on_every_instruction_set() {
 fn the_tests_at_the_start_refute_only_puzzles_with_no_solution() {
     let mut refuted = [0; 2];
     for (puzzle, is_solvable) in puzzles() {
-        let field = Field::new(&puzzle, &mut meter()).unwrap();
+        let field = Field::new(&puzzle, &meter()).unwrap();
         let passed = [matching::exists(&field, &mut meter()).unwrap(), moments::are_reachable(&field)];
         assert!(!is_solvable || passed == [true; 2], "{puzzle:?}");
         refuted[0] += usize::from(passed == [false, true]);
