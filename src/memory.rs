@@ -1,5 +1,8 @@
 //! Refusing work that will not fit in memory, before it starts.
 
+use std::alloc::{self, GlobalAlloc, Layout};
+use std::ptr::NonNull;
+
 use sysinfo::System;
 
 use crate::error::{Error, Result};
@@ -22,12 +25,19 @@ fn fits(bytes: u64) -> bool {
     let in_cgroup =
         system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     let free = if system.total_memory() == 0 { u64::MAX } else { system.available_memory() };
-    // An address-space limit shows only when the allocator is asked.
-    let reservable = usize::try_from(bytes).is_ok_and(|bytes| {
-        let mut probe = Vec::<u8>::new();
-        let reserved = probe.try_reserve_exact(bytes).is_ok();
-        std::hint::black_box(&probe);
-        reserved
-    });
-    bytes <= free.min(in_cgroup) && reservable
+    bytes <= free.min(in_cgroup) && can_reserve(bytes)
+}
+
+/// An address-space limit shows only when memory is asked for. This asks the system itself, since a
+/// program's own allocator may not take no for an answer.
+fn can_reserve(bytes: u64) -> bool {
+    let Some(layout) = usize::try_from(bytes).ok().and_then(|bytes| Layout::array::<u8>(bytes.max(1)).ok())
+    else {
+        return false;
+    };
+    // SAFETY: the size is not zero, and the memory is freed at once with the same layout.
+    unsafe {
+        let memory = NonNull::new(std::hint::black_box(alloc::System.alloc(layout)));
+        memory.map(|memory| alloc::System.dealloc(memory.as_ptr(), layout)).is_some()
+    }
 }

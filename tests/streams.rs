@@ -134,3 +134,19 @@ fn a_memory_cap_is_met_with_a_refusal() {
         ran.refused(cause);
     }
 }
+
+#[test]
+fn running_out_of_memory_at_any_point_is_an_error_and_not_a_crash() {
+    for kilobytes in [24_000, 30_000, 40_000, 90_000, 150_000] {
+        for command in [
+            "$Q count 18 -j 2",
+            "$Q list 13 -j 2",
+            "$Q solve 3000000 --seed 1",
+            "$Q solve 2000000 | $Q check",
+        ] {
+            let ran = run(&mut shell(&format!("ulimit -v {kilobytes}; {command} >/dev/null")));
+            let is_refused = ran.code == Some(2) && ran.stderr.starts_with("error: ");
+            assert!(ran.code == Some(0) || is_refused, "{command} in {kilobytes} kB: {ran:?}");
+        }
+    }
+}

@@ -89,8 +89,7 @@ impl Format {
             if row > 0 {
                 text.push(b' ');
             }
-            // Byte by byte, since a call to copy so few costs more than making them.
-            return itoa::Buffer::new().format(column).bytes().for_each(|digit| text.push(digit));
+            return text.extend_from_slice(itoa::Buffer::new().format(column).as_bytes());
         }
         let (before, after): (&[u8], u8) = match (self, row) {
             (Self::Board, _) => (b"", b'\n'),

@@ -1,5 +1,6 @@
 //! The command line: arguments in, library calls, text and exit codes out.
 
+mod allocator;
 mod bar;
 mod check;
 mod completions;

@@ -157,6 +157,7 @@ fn count_with_adders<V: Vector, const N: usize>(mut bits: [V; N]) -> V {
 macro_rules! intrinsics {
     ($(fn $name:ident $arguments:tt -> $output:ty $body:block)*) => {$(
         #[inline(always)]
+        #[allow(unused_unsafe, reason = "some bodies only call other methods")]
         fn $name $arguments -> $output {
             // SAFETY: `Path::run` names this type only on a processor with its instructions, and no
             // intrinsic used here takes a pointer.

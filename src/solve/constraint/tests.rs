@@ -74,7 +74,7 @@ fn every_board_agrees_with_the_listing_on_every_instruction_set() {
 fn the_tests_at_the_start_refute_only_puzzles_with_no_solution() {
     let mut refuted = [0; 2];
     for (puzzle, is_solvable) in puzzles() {
-        let field = Field::new(&puzzle, &meter()).unwrap();
+        let field = Field::new(&puzzle, &mut meter()).unwrap();
         let passed = [matching::exists(&field, &mut meter()).unwrap(), moments::are_reachable(&field)];
         assert!(!is_solvable || passed == [true; 2], "{puzzle:?}");
         refuted[0] += usize::from(passed == [false, true]);
