@@ -282,8 +282,10 @@ mod processes {
         let folder = Folder::new();
         let ran = run(shell("ulimit -f 2; $Q count 17 --checkpoint file").current_dir(&folder.0));
         assert!(ran.stderr.contains("warning: cannot write the checkpoint"), "{ran:?}");
-        assert_eq!((ran.ok().trim(), folder.finished("file")), (known(17, "all"), Some(0)));
-        assert_eq!(folder.run("count 17 --checkpoint file").ok().trim(), known(17, "all"));
+        assert_eq!(ran.ok().trim(), known(17, "all"));
+        let again = folder.run("count 17 --checkpoint file");
+        assert!(again.stderr.contains("resuming"), "the last good file is whole, and unfinished: {again:?}");
+        assert_eq!(again.ok().trim(), known(17, "all"));
     }
 
     /// Stops a count of n = 17 once it has had a chance to save in `folder`, and returns its notices.

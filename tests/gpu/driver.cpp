@@ -24,7 +24,9 @@ struct alignas(16) uint4 {
 static thread_local uint4 threadIdx, blockIdx, blockDim, gridDim;
 static void __syncthreads();
 template <class T> static T __ldg(const T *from) { return *from; }
-template <class T> static T atomicAdd(T *to, T value) { return __atomic_fetch_add(to, value, __ATOMIC_RELAXED); }
+template <class T> static T atomicAdd(T *to, T value) {
+    return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+}
 using std::min;
 #define __popc __builtin_popcount
 #define __device__
@@ -124,7 +126,9 @@ Status cuCtxGetCurrent(Card **context) { return *context = current, OK; }
 Status cuCtxSetCurrent(Card *context) { return current = context, OK; }
 Status cuModuleLoadData(void **module, const char *) { return *module = current, OK; }
 Status cuModuleUnload(void *) { return OK; }
-Status cuModuleGetFunction(Function **function, void *, const char *name) { return *function = new Function{name}, OK; }
+Status cuModuleGetFunction(Function **function, void *, const char *name) {
+    return *function = new Function{name}, OK;
+}
 Status cuFuncSetAttribute(Function *function, int, int bytes) { return function->shared_limit = bytes, OK; }
 Status cuStreamCreate(Card **stream, unsigned) { return *stream = current, health(); }
 Status cuStreamDestroy_v2(Card *) { return OK; }
@@ -135,7 +139,9 @@ Status cuEventDestroy_v2(void *) { return OK; }
 
 Status cuDeviceGetAttribute(int *value, int attribute, int) {
     constexpr int SHARED = 8, SHARED_IF_ASKED = 97, MEMORY_POOLS = 115;
-    *value = std::map<int, int>{{SHARED, DEFAULT_SHARED}, {SHARED_IF_ASKED, MOST_SHARED}, {MEMORY_POOLS, 1}}.at(attribute);
+    *value =
+        std::map<int, int>{{SHARED, DEFAULT_SHARED}, {SHARED_IF_ASKED, MOST_SHARED}, {MEMORY_POOLS, 1}}.at(
+            attribute);
     return OK;
 }
 
@@ -151,10 +157,11 @@ Status cuMemAllocAsync(char **address, size_t bytes, Card *stream) {
     std::lock_guard lock(current->mutex);
     if (current->used + bytes > setting("FAKE_MEMORY", 8'000'000'000)) return OUT_OF_MEMORY;
     const size_t aligned = (bytes + 15) / 16 * 16, pages = (aligned + PAGE - 1) / PAGE * PAGE;
-    char *start = (char *)mmap(nullptr, pages + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *start =
+        (char *)mmap(nullptr, pages + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(start + pages, PAGE, PROT_NONE);
     memset(start, JUNK, pages);
-    current->buffers[*address = start + pages - aligned] = bytes;
+    current->buffers[ *address = start + pages - aligned] = bytes;
     current->used += bytes;
     return OK;
 }
@@ -184,8 +191,8 @@ Status cuMemcpyDtoHAsync_v2(char *to, const char *from, size_t bytes, Card *) {
     return health();
 }
 
-Status cuLaunchKernel(Function *function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
-                      unsigned shared, Card *stream, void ***arguments, void **) {
+Status cuLaunchKernel(Function *function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                      unsigned bz, unsigned shared, Card *stream, void ***arguments, void **) {
     require(stream == current, "a stream was used outside its context");
     if (!gx || !gy || !gz || gy > 65535 || gz > 65535 || bx * by * bz > 1024) return INVALID_VALUE;
     if (shared > function->shared_limit) return INVALID_VALUE;
@@ -193,16 +200,20 @@ Status cuLaunchKernel(Function *function, unsigned gx, unsigned gy, unsigned gz,
 
     const Join *joins = (Join *)*arguments[0];
     for (unsigned i = 0; i < gx && function->name != "weigh"; i++) {
-        require_on_card(joins[i].quads, 16 * joins[i].quad_count + 4 * (joins[i].square_count + joins[i].product_count));
+        require_on_card(joins[i].quads,
+                        16 * joins[i].quad_count + 4 * (joins[i].square_count + joins[i].product_count));
         require_on_card(joins[i].sheet, 4 * WARP * (1 + joins[i].planes) * joins[i].blocks);
         require_on_card(joins[i].table, 4 * joins[i].lane_groups);
-        require((1 + joins[i].square_count + joins[i].product_count) * WARP * 4 <= shared, "too little shared memory");
+        require((1 + joins[i].square_count + joins[i].product_count) * WARP * 4 <= shared,
+                "too little shared memory");
     }
-    block.kernel = std::map<std::string, std::function<void()>>{
-        {"join_light", [=] { join_light(joins); }},
-        {"join_heavy", [=] { join_heavy(joins, (Wide *)*arguments[1]); }},
-        {"weigh", [=] { weigh((Weighing *)*arguments[0]); }},
-    }.at(function->name);
+    block.kernel =
+        std::map<std::string, std::function<void()>>{
+            {"join_light", [=] { join_light(joins); }},
+            {"join_heavy", [=] { join_heavy(joins, (Wide *)*arguments[1]); }},
+            {"weigh", [=] { weigh((Weighing *)*arguments[0]); }},
+        }
+            .at(function->name);
 
     gridDim = {gx, gy, gz, 0};
     blockDim = {bx, by, bz, 0};

@@ -53,7 +53,8 @@ __device__ static void fill_entries(const Join &join, const u32 *planes) {
             safe = own[(pair >> 16) * WARP];
             pair = __ldg(products + (pair & 0xffff) - join.square_count - 1);
         }
-        own[(1 + join.square_count + i) * WARP] = safe & own[(pair & 0xffff) * WARP] & own[(pair >> 16) * WARP];
+        own[(1 + join.square_count + i) * WARP] =
+            safe & own[(pair & 0xffff) * WARP] & own[(pair >> 16) * WARP];
     }
     __syncthreads();
 }
