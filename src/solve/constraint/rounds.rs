@@ -5,14 +5,14 @@
 //! would: one bad early choice cannot hold up the search. Unlike a restart, it throws no work away.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::board::Board;
 use super::branch::{Branch, Explored, Visit};
 use super::{Round, Search, bytes};
 use crate::error::Result;
 use crate::memory;
-use crate::run::Pool;
+use crate::run::{Pool, lock};
 use crate::simd::{Path, Simd};
 use crate::solve::field::Field;
 use crate::solve::meter::Meter;
@@ -71,7 +71,7 @@ impl<'a, B: Board> Rounds<'a, B> {
     fn explore_all(&self, simd: Path) -> impl Iterator<Item = Result<Explored>> + use<B> {
         let results: Vec<_> = self.branches.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
-        let spare_boards = || self.spare_boards.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare_boards = || lock(&self.spare_boards);
         self.pool.as_ref().unwrap_or(&Pool::Inline).run(|_| {
             let (mut board, mut meter) = (None, self.meter.clone());
             loop {
