@@ -7,7 +7,7 @@ use queens::{Count, CountMethod, Named, Puzzle, Scale, Simd};
 use crate::measure::{lead, queens, ratio, report, seconds, shell, speed_up};
 
 pub(crate) fn checkerboard() {
-    for (n, rounds) in [(19, 7), (20, 5), (21, 1)] {
+    for (n, rounds) in [(19, 7), (20, 5), (21, 3)] {
         lead(&format!("count {n} -j 2"), ("checkerboard", &n.to_string()), rounds, 2.0);
     }
     speed_up("count 19", 9);

@@ -6,7 +6,7 @@ use crate::measure::{lead, megabytes, queens, ratio, report, seconds, shell, spe
 
 pub(crate) fn text() {
     lead("list 16 --format columns -j 2", ("plain", "list 16"), 1, 12.0);
-    speed_up("list 16 --format columns", 9);
+    speed_up("list 16 --format columns", 15);
     for format in ["columns", "board", "json", "jsonl"] {
         let list = format!("list 16 --format {format} --quiet");
         shell(format!("$Q {list} -o boards"))();

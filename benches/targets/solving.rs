@@ -14,11 +14,12 @@ fn within(arguments: &str, most: f64) {
     report(&format!("{arguments}: s"), seconds(3, [&queens(arguments)])[0], ..=most);
 }
 
-/// Ten times the job may take ten times the time and memory, and a tenth more for noise.
-fn tenfold(job: impl Fn(u64) -> String, n: u64) {
-    ratio(&format!("{}: over a tenth", job(10 * n)), 3, [&queens(job(10 * n)), &queens(job(n))], ..=11.0);
+/// A job that is `growth` times as large may take that much more time and memory, and a tenth for noise.
+fn tenfold(job: impl Fn(u64) -> String, n: u64, growth: f64) {
+    let [large, small] = [10 * n, n].map(|n| queens(job(n)));
+    ratio(&format!("{}: over a tenth", job(10 * n)), 3, [&large, &small], ..=1.1 * growth);
     let [large, small] = [10 * n, n].map(|n| megabytes(&job(n), ""));
-    report(&format!("  and in memory ({large:.0} MB, {small:.0} MB)"), large / small, ..=11.0);
+    report(&format!("  and in memory ({large:.0} MB, {small:.0} MB)"), large / small, ..=1.1 * growth);
 }
 
 pub(crate) fn large() {
@@ -30,11 +31,11 @@ pub(crate) fn large() {
     within(construct, 3.0 * slowness);
     report(&format!("{construct}: MB"), megabytes(construct, ""), ..=100.0);
     within("solve 256 --method genetic", 0.95 * slowness);
-    within("solve 1000 --method genetic", f64::INFINITY);
+    report("solve 1000 --method genetic: s", seconds(3, [&queens("solve 1000 --method genetic")])[0], ..);
     let times = (4..=200).map(|n| seconds(1, [&queens(format!("solve {n} --method constraint"))])[0]);
     report("solve 4 to 200 --method constraint: s at worst", times.fold(0.0, f64::max), ..=1.0);
-    tenfold(|n| format!("solve {n} --method repair"), 10_000_000);
-    tenfold(|n| format!("solve {n} --method construct"), 100_000_000);
+    tenfold(|n| format!("solve {n} --method repair"), 10_000_000, 10.0);
+    tenfold(|n| format!("solve {n} --method construct"), 100_000_000, 10.0);
 }
 
 pub(crate) fn csplib() {
@@ -68,5 +69,7 @@ pub(crate) fn check() {
     shell("for n in 10000000 100000000; do $Q solve $n --seed 1 -q -o $n; done; $Q list 14 -o all")();
     within("check 10000000", slowness);
     within("check --all all", slowness);
-    tenfold(|n| format!("check {n}"), 10_000_000);
+    // Its job is its input, in which each number has one more digit too.
+    let bytes = |file| std::fs::metadata(file).unwrap().len() as f64;
+    tenfold(|n| format!("check {n}"), 10_000_000, bytes("100000000") / bytes("10000000"));
 }
