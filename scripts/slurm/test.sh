@@ -51,6 +51,8 @@ await() {
     exit 1
 }
 nodes_are_idle() { [ "$(sinfo --noheader --format '%D %T')" = "2 idle" ]; }
+count_of() { pgrep --full -- "queens count $n .*--shard $1/4"; }
+parent_of() { ps -o ppid= -p "$1" | tr -d ' '; }
 queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
 
 await test -S "$work/munge"
@@ -67,11 +69,11 @@ for shard in 0 1; do
 done
 
 lost=$(squeue --noheader --nodelist n2 --format %K)
-count=$(pgrep --full -- "queens count $n .*--shard $lost/4")
-script=$(ps -o ppid= -p "$count" | tr -d ' ')
-step=$(ps -o ppid= -p "$script" | tr -d ' ')
-kill -KILL "$second_node" "$step" "$script" "$count"
-scancel --batch --signal USR1 "$(squeue --noheader --nodelist n1 --format %A)"
+count=$(count_of "$lost")
+script=$(parent_of "$count")
+kill -KILL "$second_node" "$(parent_of "$script")" "$script" "$count"
+# This is the warning that Slurm sends before a time limit. scancel would send it again after the requeue.
+kill -USR1 "$(parent_of "$(count_of $((1 - lost)))")"
 
 await queue_is_empty
 for shard in 0 1; do
