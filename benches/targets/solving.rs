@@ -14,12 +14,12 @@ fn within(arguments: &str, most: f64) {
     report(&format!("{arguments}: s"), seconds(3, [&queens(arguments)])[0], ..=most);
 }
 
-/// A job that is `growth` times as large may take that much more time and memory, and a tenth for noise.
+/// At ten times n, time may grow as the job does and memory tenfold, each with a tenth more for noise.
 fn tenfold(job: impl Fn(u64) -> String, n: u64, growth: f64) {
     let [large, small] = [10 * n, n].map(|n| queens(job(n)));
     ratio(&format!("{}: over a tenth", job(10 * n)), 3, [&large, &small], ..=1.1 * growth);
     let [large, small] = [10 * n, n].map(|n| megabytes(&job(n), ""));
-    report(&format!("  and in memory ({large:.0} MB, {small:.0} MB)"), large / small, ..=1.1 * growth);
+    report(&format!("  and in memory ({large:.0} MB, {small:.0} MB)"), large / small, ..=11.0);
 }
 
 pub(crate) fn large() {
