@@ -7,7 +7,7 @@ use std::time::Instant;
 use queens::{Check, Error, Fault, Flaw, MAX_NAMED_FAULTS, Origin, Report, Result};
 use serde_json::{Value, json};
 
-use super::puzzle::{BoardFile, explain_contradiction, is_stdin, name_of, read_file};
+use super::puzzle::{BoardFile, explain_contradiction, name_of, read_file};
 use super::{Answer, Console, bar, options};
 
 const EXAMPLES: &str = "\
@@ -75,7 +75,14 @@ fn inputs(args: &Args) -> Result<Vec<PathBuf>> {
         return Err(Error::Invalid("name a file of boards or pipe them in; to type them, name -".into()));
     }
     let files = if args.files.is_empty() { vec!["-".into()] } else { args.files.clone() };
-    if files.iter().map(PathBuf::as_path).chain(args.board.path()).filter(|path| is_stdin(path)).count() > 1 {
+    if files
+        .iter()
+        .map(PathBuf::as_path)
+        .chain(args.board.path())
+        .filter(|path| options::is_standard_stream(path))
+        .count()
+        > 1
+    {
         return Err(Error::Invalid("standard input can be read only once; put the rest in files".into()));
     }
     Ok(files)

@@ -1,6 +1,7 @@
 //! Arguments that several commands share.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -68,4 +69,9 @@ pub(super) fn positive(text: &str) -> Result<usize, String> {
 
 pub(super) fn natural(text: &str) -> Result<u128, String> {
     text.trim().parse().map_err(|_| "it must be a whole number from 0 up".into())
+}
+
+/// Whether a file argument is `-`, which stands for stdin or stdout.
+pub(super) fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use queens::{Error, Result};
 
+use super::options::is_standard_stream;
+
 pub(super) struct Output {
     writer: Box<dyn Write + Send>,
     name: String,
@@ -22,7 +24,7 @@ struct Staged {
 impl Output {
     /// Opens `path`, or stdout for none or `-`. Fails now if it could not be written, or is one of `inputs`.
     pub(super) fn open(path: Option<&Path>, inputs: &[&Path]) -> Result<Self> {
-        let Some(path) = path.filter(|&path| path != Path::new("-")) else {
+        let Some(path) = path.filter(|&path| !is_standard_stream(path)) else {
             let name = "to standard output".to_string();
             return Ok(Self {
                 writer: stdout().map_err(Error::io(format!("write {name}")))?,
@@ -117,7 +119,7 @@ fn open_path(path: &Path) -> io::Result<(File, Option<Staged>)> {
 /// Whether `output` is the regular file `input`, where `-` is stdin.
 pub(super) fn is_same_file(output: &Path, input: &Path) -> bool {
     use same_file::Handle;
-    let input = || match input == Path::new("-") {
+    let input = || match is_standard_stream(input) {
         true => Handle::stdin().ok(),
         false => input.is_file().then(|| Handle::from_path(input).ok()).flatten(),
     };

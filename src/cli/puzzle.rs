@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use queens::{BoardReader, Error, Puzzle, Result, Square};
 
 use super::Console;
+use super::options::is_standard_stream;
 
 #[derive(clap::Args)]
 pub(super) struct PuzzleArgs {
@@ -72,20 +73,16 @@ pub(super) fn explain_contradiction(puzzle: &Puzzle, console: &Console) {
     }
 }
 
-pub(super) fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
 /// What messages call a file.
 pub(super) fn name_of(path: &Path) -> String {
-    if is_stdin(path) { "standard input".into() } else { path.display().to_string() }
+    if is_standard_stream(path) { "standard input".into() } else { path.display().to_string() }
 }
 
 /// Runs `read` on a file, or on stdin for `-`, and names the file in its errors.
 pub(super) fn read_file<T>(path: &Path, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
     let name = name_of(path);
     let unreadable = Error::io(format!("read {name}"));
-    let result = match is_stdin(path) {
+    let result = match is_standard_stream(path) {
         true => read(&mut io::stdin().lock()),
         false => File::open(path).map_err(Error::io("open")).and_then(|mut file| read(&mut file)),
     };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use queens::{CountMethod, Error, Result, Scale};
 
-use super::options::{Sizes, Vectors, named, positive};
+use super::options::{Sizes, Vectors, is_standard_stream, named, positive};
 use super::output::{Output, is_same_file};
 use super::{Answer, Console};
 use records::Csv;
@@ -90,7 +90,7 @@ impl Args {
     fn check_outputs(&self) -> Result<bool> {
         let invalid = |reason: &str| Err(Error::Invalid(reason.into()));
         let files = [&self.csv, &self.plot].into_iter().flatten();
-        let to_stdout = files.filter(|&path| path == Path::new("-")).count() + usize::from(self.json);
+        let to_stdout = files.filter(|path| is_standard_stream(path)).count() + usize::from(self.json);
         if to_stdout > 1 {
             return invalid("only one of --json, --csv and --plot can go to standard output");
         }
