@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Runs the GPU tests on a card. With --emulate, runs the small ones on the processor instead, through a
-# stand-in driver; that needs a C++ compiler and Linux.
+# stand-in driver; that needs a C++20 compiler and Linux.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 if [ "${1:-}" = --emulate ]; then
     mkdir -p target/emulator
-    c++ -std=c++17 -O2 -Wall -Wextra -Werror -fno-strict-aliasing -fsanitize=undefined -fno-sanitize-recover \
-        -shared -fPIC tests/gpu/driver.cpp -o target/emulator/libcuda.so
+    c++ -std=c++20 -O3 -march=native -Wall -Wextra -Werror -shared -fPIC tests/gpu/emulator/driver.cpp \
+        -o target/emulator/libcuda.so
     LD_LIBRARY_PATH=$PWD/target/emulator cargo test --lib --test gpu -- --ignored small_ emulated_
 else
     cargo test --release --lib --test gpu -- --ignored --test-threads 1 small_ large_

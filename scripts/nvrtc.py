@@ -4,7 +4,7 @@ import ctypes
 import sys
 from pathlib import Path
 
-OPTIONS = [b"--gpu-architecture=compute_60", b"--std=c++17"]
+OPTIONS = [b"--gpu-architecture=compute_61", b"--std=c++17"]
 
 
 def fetch(nvrtc: ctypes.CDLL, program: ctypes.c_void_p, what: str) -> str:

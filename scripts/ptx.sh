@@ -13,7 +13,7 @@ fi
 
 library=$tools/nvidia/cuda_nvrtc/lib
 LD_LIBRARY_PATH=$library python3 scripts/nvrtc.py $library/libnvrtc.so.12 $kernels.cu >$tools/kernels.ptx
-for architecture in sm_60 sm_90; do
+for architecture in sm_61 sm_90; do
     $tools/nvidia/cuda_nvcc/bin/ptxas --gpu-name $architecture --warn-on-spills --warning-as-error \
         --output-file $tools/kernels.cubin $tools/kernels.ptx
 done

@@ -5,7 +5,7 @@
 //!
 //! - The mathematics: `quarter`, `symmetry`, `side`, `spread` and `family`.
 //! - The work: `layout` cuts it into pieces, `model` prices them, and `engine` runs them.
-//! - The two sides of a join: `list`, `packer` and `planes` for the lanes, and `plan` for the walked side.
+//! - The two sides of a join: `list` for the lanes, and `plan` for the walked side.
 //! - The inner loops: `cpu` and `gpu`.
 
 mod cpu;
@@ -15,9 +15,7 @@ mod gpu;
 mod layout;
 mod list;
 mod model;
-mod packer;
 mod plan;
-mod planes;
 mod quarter;
 mod shared;
 mod side;

@@ -27,8 +27,12 @@ pub(super) struct Prices {
     pub(super) entry: f64,
     pub(super) credit: [f64; 2],
     pub(super) branch: f64,
-    /// How much the host's packing holds the device up, from 0 to 1.
-    pub(super) packing: f64,
+    /// For each sheet: taking up a group, filtering a placement, and transposing one that is kept.
+    pub(super) group: f64,
+    pub(super) filtering: f64,
+    pub(super) transposing: f64,
+    /// Whether sheets that differ in their last pin share the filtering by the others.
+    pub(super) shares_filtering: bool,
     /// The bytes of sheets that can be kept for the next unit.
     pub(super) kept_sheets: f64,
     /// The cells of a table that stay in the cache.
@@ -121,8 +125,10 @@ impl JoinCost {
             + runs * credit
             + entries * prices.entry
             + branches * prices.branch / walked.groups;
-        let filtered = lanes.group_size() * survives.powi(pins.saturating_sub(1) as i32);
-        let packing = prices.packing * branches * (25.0 + 0.4 * filtered + blocks * prices.block);
+        let shared_pins = if prices.shares_filtering { pins.saturating_sub(1) } else { 0 };
+        let filtered = lanes.group_size() * survives.powi(shared_pins as i32);
+        let packing = branches
+            * (prices.group + prices.filtering * filtered + prices.transposing * blocks * prices.block);
         let sheet_bytes = branches * blocks * prices.block * (n + 1.0) / 4.0;
         let kept = (prices.kept_sheets / (sheet_bytes * stripe)).min(1.0);
         Self {

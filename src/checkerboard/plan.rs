@@ -34,6 +34,10 @@ pub(super) struct Draft {
 }
 
 impl Draft {
+    pub(super) fn leaves(&self) -> &[Pair] {
+        &self.leaves
+    }
+
     /// Calls `visit` with each group and its leaves, at most `longest` at a time.
     #[inline]
     pub(super) fn runs(&self, longest: usize, mut visit: impl FnMut(u16, &[Pair])) {

@@ -1,5 +1,5 @@
 //! `--device gpu` as a user meets it. scripts/gpu-test.sh runs the ignored tests: `small` ones on a card
-//! or on driver.cpp, `large` ones on a card, and `emulated` ones on driver.cpp.
+//! or on the emulator, `large` ones on a card, and `emulated` ones on the emulator.
 
 #[path = "../common/mod.rs"]
 mod common;

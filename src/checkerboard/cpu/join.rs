@@ -1,8 +1,8 @@
 //! The hot loop: testing a branch's leaves against a block of lane placements.
 
+use super::planes::MAX_PLANES;
 use super::program::{Branch, RUN_LENGTHS};
 use crate::checkerboard::plan::Pair;
-use crate::checkerboard::planes::MAX_PLANES;
 use crate::simd::Vector;
 
 /// The most runs that are credited between two calls of [`Credit::settle`].

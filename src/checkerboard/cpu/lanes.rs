@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::join::Entries;
+use super::packer::Packer;
 use super::program::{Branch, Program};
 use super::sheet::{Block, Role, Sheets};
 use crate::checkerboard::engine::Check;
 use crate::checkerboard::list::List;
-use crate::checkerboard::packer::Packer;
 use crate::checkerboard::plan::pin_masks;
 use crate::checkerboard::side::Colour;
 use crate::error::Result;

@@ -3,6 +3,8 @@
 mod counts;
 mod join;
 mod lanes;
+mod packer;
+mod planes;
 mod program;
 mod sheet;
 mod table;
@@ -30,7 +32,10 @@ pub(super) const PRICES: Prices = Prices {
     entry: 3.2,
     credit: [9.0, 7.0],
     branch: 170.0,
-    packing: 1.0,
+    group: 25.0,
+    filtering: 0.4,
+    transposing: 1.0,
+    shares_filtering: true,
     kept_sheets: 128e6,
     stripe_cells: 300_000,
 };

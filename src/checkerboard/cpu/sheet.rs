@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use crate::checkerboard::packer::Packed;
-use crate::checkerboard::planes::{MAX_PLANES, transpose};
+use super::packer::Packed;
+use super::planes::{MAX_PLANES, transpose};
 use crate::simd::{MAX_WORDS, Vector};
 
 /// What a sheet is for, which decides its chunks and shuffles. Groups count from the chunks' first.

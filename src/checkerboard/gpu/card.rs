@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use cudarc::driver::sys::{self, CUdevice_attribute, CUevent_flags, CUfunction_attribute};
 use cudarc::driver::{
@@ -10,12 +11,18 @@ use cudarc::driver::{
 use cudarc::nvrtc::Ptx;
 
 use crate::error::{Error, Result};
+use crate::run::lock;
 
 /// The threads in a warp, and the chunks in a block of a sheet.
 pub(super) const WARP: usize = 32;
 
+/// A buffer has fewer than this many words to spare.
+const GROWTH_STEP: usize = 1 << 20;
+
 #[derive(Clone, Copy)]
 pub(super) enum Kernel {
+    Measure,
+    Pack,
     JoinLight,
     JoinHeavy,
     Weigh,
@@ -23,14 +30,14 @@ pub(super) enum Kernel {
 
 pub(crate) struct Card {
     context: Arc<CudaContext>,
-    kernels: [CudaFunction; 3],
+    kernels: [CudaFunction; 5],
     /// The bytes of shared memory that a block of threads may have.
     pub(super) shared_bytes: usize,
     /// The bytes of memory that we may take, and how many of those hold plans now.
     pub(super) memory: usize,
     pub(super) plan_bytes: AtomicUsize,
     /// Held around a launch that is being timed.
-    pub(super) turn: Mutex<()>,
+    turn: Mutex<()>,
 }
 
 /// Opens the cards with these numbers, or all if there is none. A number that is repeated shares its card.
@@ -73,6 +80,8 @@ impl Card {
         unsafe { context.disable_event_tracking() };
         let module = context.load_module(Ptx::from_src(include_str!("kernels.ptx")))?;
         let kernels = [
+            module.load_function("measure")?,
+            module.load_function("pack")?,
             module.load_function("join_light")?,
             module.load_function("join_heavy")?,
             module.load_function("weigh")?,
@@ -148,31 +157,67 @@ impl Drop for Resident {
 pub(super) struct Queue {
     pub(super) card: Arc<Card>,
     stream: Arc<CudaStream>,
+    staged: Vec<u32>,
+    /// If kept, the time spent in kernels, which then have the card to themselves.
+    pub(super) busy: Option<Duration>,
 }
 
 impl Queue {
-    pub(super) fn new(card: Arc<Card>) -> Result<Self> {
-        Ok(Self { stream: card.context.new_stream().map_err(|error| card.failed(error))?, card })
+    pub(super) fn new(card: Arc<Card>, is_timed: bool) -> Result<Self> {
+        let stream = card.context.new_stream().map_err(|error| card.failed(error))?;
+        Ok(Self { card, stream, staged: Vec::new(), busy: is_timed.then(Duration::default) })
     }
 
-    /// Makes `buffer` hold at least `length` words. If it has to grow, they are all zero.
-    pub(super) fn reserve(&self, buffer: &mut Buffer, length: usize) -> Result<()> {
-        if buffer.words.as_ref().is_none_or(|words| words.len() < length) {
+    /// Makes `buffer` hold at least `length` words. Returns whether it had to grow, which loses them.
+    pub(super) fn reserve(&self, buffer: &mut Buffer, length: usize) -> Result<bool> {
+        let grows = buffer.words.as_ref().is_none_or(|words| words.len() < length);
+        if grows {
             *buffer = Buffer::default();
-            let words = self.wait(self.stream.alloc_zeros::<u32>(length.max(1)))?;
-            buffer.address = words.device_ptr(&self.stream).0;
-            buffer.words = Some(words);
+            // Spare room keeps allocations rare.
+            *buffer = self.allocate(length.next_power_of_two().min(length.next_multiple_of(GROWTH_STEP)))?;
         }
-        Ok(())
+        Ok(grows)
     }
 
-    pub(super) fn upload(&self, words: &[u32], buffer: &mut Buffer) -> Result<()> {
-        self.reserve(buffer, words.len())?;
+    fn allocate(&self, length: usize) -> Result<Buffer> {
+        // SAFETY: any bits are a valid word.
+        let words = self.wait(unsafe { self.stream.alloc::<u32>(length.max(1)) })?;
+        let address = words.device_ptr(&self.stream).0;
+        Ok(Buffer { words: Some(words), address })
+    }
+
+    pub(super) fn clear(&self, buffer: &mut Buffer) -> Result<()> {
+        buffer.words.iter_mut().try_for_each(|words| self.wait(self.stream.memset_zeros(words)))
+    }
+
+    /// Fills `buffer` with `parts` in one copy, and returns their addresses, which are multiples of 16.
+    pub(super) fn upload<'a>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'a [u32]>,
+        buffer: &mut Buffer,
+    ) -> Result<Vec<u64>> {
+        self.staged.clear();
+        let mut offsets = Vec::new();
+        for part in parts {
+            self.staged.resize(self.staged.len().next_multiple_of(4), 0);
+            offsets.push(size_of_val(&self.staged[..]) as u64);
+            self.staged.extend_from_slice(part);
+        }
+        if !self.staged.is_empty() {
+            self.reserve(buffer, self.staged.len())?;
+            self.copy(&self.staged, buffer)?;
+        }
+        Ok(offsets.into_iter().map(|offset| buffer.address + offset).collect())
+    }
+
+    fn copy(&self, words: &[u32], buffer: &mut Buffer) -> Result<()> {
         buffer.words.iter_mut().try_for_each(|to| self.wait(self.stream.memcpy_htod(words, to)))
     }
 
-    pub(super) fn download(&self, buffer: &Buffer) -> Result<Vec<u32>> {
-        buffer.words.as_ref().map_or(Ok(Vec::new()), |words| self.wait(self.stream.clone_dtoh(words)))
+    /// Fills `words` from the start of `buffer`.
+    pub(super) fn download(&self, buffer: &Buffer, words: &mut [u32]) -> Result<()> {
+        let from = buffer.words.as_ref().expect("a kernel has written to it").slice(..words.len());
+        self.wait(self.stream.memcpy_dtoh(&from, words))
     }
 
     /// Puts `words` on the card to stay, unless its budget for plans is spent.
@@ -183,7 +228,8 @@ impl Queue {
         if words.is_empty() || before + bytes > self.card.plan_budget() {
             return Ok(None);
         }
-        self.upload(words, &mut resident.buffer)?;
+        resident.buffer = self.allocate(words.len())?;
+        self.copy(words, &mut resident.buffer)?;
         Ok(Some(resident))
     }
 
@@ -191,27 +237,28 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// `arguments` must be those that kernels.cu declares, and every address that they lead to must be
+    /// `argument` must be laid out as kernels.cu declares it, and every address that it leads to must be
     /// within a live buffer of this card.
-    pub(super) unsafe fn launch(
-        &self,
+    pub(super) unsafe fn launch<const WORDS: usize>(
+        &mut self,
         kernel: Kernel,
         grid: [usize; 3],
         warps: usize,
         shared_bytes: usize,
-        arguments: &[u64],
+        argument: [u64; WORDS],
     ) -> Result<()> {
-        let mut launch = self.stream.launch_builder(&self.card.kernels[kernel as usize]);
-        for argument in arguments {
-            launch.arg(argument);
-        }
         let config = LaunchConfig {
             grid_dim: grid.map(|blocks| blocks as u32).into(),
             block_dim: (WARP as u32, warps as u32, 1),
             shared_mem_bytes: shared_bytes as u32,
         };
-        // SAFETY: the caller vouches for the arguments, and their buffers outlive the wait.
-        self.wait(unsafe { launch.launch(config) }).map(drop)
+        let _turn = self.busy.map(|_| lock(&self.card.turn));
+        let (started, mut launch) =
+            (Instant::now(), self.stream.launch_builder(&self.card.kernels[kernel as usize]));
+        // SAFETY: the caller vouches for the argument, and its buffers outlive the wait.
+        self.wait(unsafe { launch.arg(&argument).launch(config) })?;
+        self.busy = self.busy.map(|busy| busy + started.elapsed());
+        Ok(())
     }
 
     /// Waits for what was just begun. It sleeps rather than spins, since other workers need the cores.

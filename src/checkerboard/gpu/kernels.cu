@@ -1,132 +1,251 @@
-// The card's inner loops. Everything that they read is laid out by batch.rs and program.rs.
+// The card's inner loops. The Rust files beside this one lay out all that they read.
 // After a change, run scripts/ptx.sh.
 
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-// A warp takes one block of a sheet, and each of its lanes a chunk of 32 placements.
+// The lanes of a warp, the placements in a chunk, and the chunks in a block of a sheet.
 constexpr u32 WARP = 32;
+constexpr u32 ALL_LANES = ~0u;
 
-// One branch of a plan against its sheet. batch.rs has the same struct.
-struct Join {
-    const uint4 *quads; // followed by the squares and the products
-    const u32 *sheet;   // each block is its chunks' groups, and then its planes
-    u32 *table;         // by walked group, then lane group
-    u32 quad_count, square_count, product_count;
-    u32 blocks, planes, lane_groups, weight, unused;
+extern __shared__ __align__(16) u32 shared[];
+
+// Packing: sheets.rs. A warp takes one part of the list for one sheet. A block's warps take the same part,
+// so that they share its cache lines.
+
+constexpr u32 NO_GROUP = ~0u;
+constexpr u64 PADDING = ~0ull;
+
+struct Packing {
+    const u64 *masks;
+    const u32 *starts; // of each group's masks, and the end of the last
+    const u64 *pins;   // each sheet's diagonals to avoid
+    u32 *chunks;       // for each sheet and part: `measure` writes how many, and `pack` reads the first
+    u32 *blocks;       // each is its chunks' groups, and then its planes
+    u32 first_group, groups, sheets, planes;
+
+    __device__ u32 sheet() const { return blockIdx.x * blockDim.y + threadIdx.y; }
+    __device__ u32 &own_chunks() const { return chunks[sheet() * gridDim.y + blockIdx.y]; }
+    __device__ u32 part_start(u32 part) const { return groups * part / gridDim.y; }
+
+    // Gives each lane one of the masks from `at` on, and returns the lanes whose masks are kept.
+    __device__ u32 sift(u32 at, u32 end, u64 avoid, u64 &mask) const {
+        at += threadIdx.x;
+        mask = at < end ? __ldg(masks + at) : PADDING;
+        return __ballot_sync(ALL_LANES, at < end && (mask & avoid) == 0);
+    }
 };
 
-// One unit's light table on its way to the heavy colour. batch.rs has the same struct.
+extern "C" __global__ void measure(const Packing packing) {
+    if (packing.sheet() >= packing.sheets) return;
+    const u64 avoid = packing.pins[packing.sheet()];
+    const u32 last = packing.part_start(blockIdx.y + 1);
+    u32 chunks = 0;
+    for (u32 group = packing.part_start(blockIdx.y); group < last; group++) {
+        const u32 end = packing.starts[group + 1];
+        u32 kept = 0;
+        u64 mask;
+        for (u32 at = packing.starts[group]; at < end; at += WARP) {
+            kept += __popc(packing.sift(at, end, avoid, mask));
+        }
+        chunks += (kept + WARP - 1) / WARP;
+    }
+    if (threadIdx.x == 0) packing.own_chunks() = chunks;
+}
+
+// Bit i of lane j becomes bit j of lane i.
+__device__ static u32 transpose(u32 word) {
+#pragma unroll
+    for (u32 width = WARP / 2; width > 0; width /= 2) {
+        const u32 low_halves = ~0u / ((1 << width) + 1), other = __shfl_xor_sync(ALL_LANES, word, width);
+        const bool is_high = threadIdx.x & width;
+        const u32 own = is_high ? ~low_halves : low_halves;
+        word = word & own | __funnelshift_l(other, other, is_high ? WARP - width : width) & ~own;
+    }
+    return word;
+}
+
+__device__ static void write_chunk(const Packing &packing, u32 chunk, u32 group, u64 mask) {
+    const u32 lane = threadIdx.x, low = transpose(mask), high = transpose(mask >> 32);
+    u32 *column = packing.blocks + chunk / WARP * (1 + packing.planes) * WARP + chunk % WARP;
+    if (lane == 0) column[0] = group;
+    if (lane < packing.planes) column[(1 + lane) * WARP] = low;
+    if (WARP + lane < packing.planes) column[(1 + WARP + lane) * WARP] = high;
+}
+
+// Needs 16 bytes of shared memory a thread.
+extern "C" __global__ void pack(const Packing packing) {
+    constexpr u32 RING = 2 * WARP;
+    if (packing.sheet() >= packing.sheets) return;
+    const u64 avoid = packing.pins[packing.sheet()];
+    const u32 lane = threadIdx.x, last = packing.part_start(blockIdx.y + 1);
+    u64 *ring = (u64 *)shared + threadIdx.y * RING;
+    u32 chunk = packing.own_chunks();
+
+    for (u32 group = packing.part_start(blockIdx.y); group < last; group++) {
+        const u32 end = packing.starts[group + 1];
+        for (u32 at = packing.starts[group], kept = 0, written = 0;; written += WARP) {
+            u64 mask;
+            for (; at < end && kept < written + WARP; at += WARP) {
+                const u32 lanes = packing.sift(at, end, avoid, mask);
+                if (lanes >> lane & 1) ring[(kept + __popc(lanes & ((1u << lane) - 1))) % RING] = mask;
+                kept += __popc(lanes);
+            }
+            if (kept <= written) break;
+            __syncwarp();
+            mask = written + lane < kept ? ring[(written + lane) % RING] : PADDING;
+            __syncwarp();
+            write_chunk(packing, chunk++, packing.first_group + group, mask);
+        }
+    }
+    if (blockIdx.y + 1 < gridDim.y) return;
+    for (; chunk % WARP != 0; chunk++) write_chunk(packing, chunk, NO_GROUP, PADDING);
+}
+
+// Joining: joins.rs, and program.rs for the layout of a branch. A block of threads takes one block of a
+// sheet at a time, and a lane one chunk. The warps share out the branch's entries, and then its runs.
+
+// An entry is a word for each lane, in shared memory.
+constexpr u32 ENTRY_BYTES = 4 * WARP;
+// A branch's runs come cut into this many shares. The warps of a block divide it.
+constexpr u32 SHARES = 32;
+
+// One branch of a plan against its sheet.
+struct Join {
+    const uint4 *branch;
+    const u32 *sheet;
+    u32 *table; // by walked group, then lane group
+    unsigned short squares, triple_quads, lane_groups, weight;
+    u32 cuts_at, squares_at, blocks, planes;
+};
+
+struct Orders {
+    const Join *joins;
+    u64 *totals; // a pair for each thread of a block
+};
+
+// A dot product picks an entry's number out of a word and makes it an address, all in one instruction.
+struct Entries {
+    u32 own = __cvta_generic_to_shared(shared + threadIdx.x);
+
+    __device__ static u32 &at(u32 address) { return *(u32 *)__cvta_shared_to_generic(address); }
+    __device__ u32 &operator[](u32 entry) const { return at(own + entry * ENTRY_BYTES); }
+
+    __device__ u32 of_byte(u32 word, u32 byte) const {
+        asm("dp4a.u32.u32 %0, %0, %1, %2;" : "+r"(word) : "r"(ENTRY_BYTES << 8 * byte), "r"(own));
+        return at(word);
+    }
+
+    __device__ u32 of_half(u32 word, u32 half) const {
+        asm("dp2a.lo.u32.u32 %0, %0, %1, %2;" : "+r"(word) : "r"(ENTRY_BYTES << 8 * half), "r"(own));
+        return at(word);
+    }
+
+    __device__ u32 product(u32 triple) const {
+        return of_byte(triple, 0) & of_byte(triple, 1) & of_byte(triple, 2);
+    }
+    __device__ u32 safe_pairs(u32 leaf) const { return __popc(of_half(leaf, 0) & of_half(leaf, 1)); }
+};
+
+// Leaves read products only, so a warp may start on the next block's squares while others finish this one.
+__device__ static void fill_entries(const Join &join, const Entries entries, u32 column) {
+#pragma unroll 1
+    for (u32 i = threadIdx.y; i < join.squares; i += blockDim.y) {
+        const u32 planes = __ldg((const u32 *)join.branch + (join.squares_at + i));
+        const u32 falling = column + (planes & 0xffff), rising = column + (planes >> 16);
+        entries[1 + i] = ~(__ldg(join.sheet + falling) | __ldg(join.sheet + rising));
+    }
+    __syncthreads();
+#pragma unroll 1
+    for (u32 i = threadIdx.y; i < join.triple_quads; i += blockDim.y) {
+        const uint4 triples = __ldg(join.branch + i);
+        const u32 products[] = {entries.product(triples.x), entries.product(triples.y),
+                                entries.product(triples.z), entries.product(triples.w)};
+        for (u32 j = 0; j < 4; j++) entries[1 + join.squares + 4 * i + j] = products[j];
+    }
+    __syncthreads();
+}
+
+// Calls `credit` with the table's row and the safe pairs of each of this warp's runs.
+// Unrolling or loading ahead takes more than 32 registers, and so halves the warps that hide the waiting.
+template <class Credit> __device__ static void walk(const Join &join, const Entries entries, Credit credit) {
+    const uint2 *pairs = (const uint2 *)join.branch;
+    const u32 shares = SHARES >> (31 - __clz(blockDim.y)), cut = join.cuts_at + threadIdx.y * shares;
+    const uint2 first = __ldg(pairs + cut);
+    const u32 last_run = __ldg(pairs + (cut + shares)).x;
+#pragma unroll 1
+    for (u32 run_at = first.x, quad_at = first.y; run_at < last_run; run_at++) {
+        const uint2 run = __ldg(pairs + run_at);
+        u32 count = 0;
+#pragma unroll 1
+        do {
+            const uint4 quad = __ldg(join.branch + quad_at++);
+            count += entries.safe_pairs(quad.x) + entries.safe_pairs(quad.y);
+            count += entries.safe_pairs(quad.z) + entries.safe_pairs(quad.w);
+        } while (quad_at < run.y);
+        credit(run.x, count);
+    }
+}
+
+// atomicAdd would not know that the cell is in global memory, and would take a slower instruction.
+__device__ static void add_to_cell(u32 *cell, u32 count) {
+    asm volatile("red.global.add.u32 [%0], %1;" ::"l"(__cvta_generic_to_global(cell)), "r"(count));
+}
+
+// The light colour adds its counts to the table. The heavy one multiplies them by it, and adds the two
+// halves of each sum to `totals`.
+//
+// A light quarter has at most 8 queens, so a cell is at most 8! * 8!, which fits 32 bits even when weighted.
+// A branch has fewer than 2^23 leaves, so a thread's sum for a block is less than 2^5 * 2^23 * 2^32.
+template <bool HEAVY> __device__ static void run_join(const Join &stored, u64 *totals) {
+    const Entries entries{};
+    if (threadIdx.y == 0) entries[0] = 0;
+
+    for (u32 block = blockIdx.y; block < stored.blocks; block += gridDim.y) {
+        // Reading it again for each block frees enough registers that none spills.
+        const Join join = stored;
+        const u32 column = block * (1 + join.planes) * WARP + threadIdx.x, group = __ldg(join.sheet + column);
+        const bool is_wanted = group < join.lane_groups;
+        if (!__any_sync(ALL_LANES, is_wanted)) break;
+        fill_entries(join, entries, column);
+
+        if (!HEAVY) {
+            walk(join, entries, [&](u32 row, u32 count) {
+                if (count != 0 && is_wanted) add_to_cell(join.table + (row + group), count);
+            });
+            continue;
+        }
+        // A cell is multiplied a run after it is asked for, so that nothing waits for it.
+        u64 sum = 0;
+        u32 cell = 0, last_count = 0;
+        walk(join, entries, [&](u32 row, u32 count) {
+            sum += (u64)last_count * cell;
+            last_count = is_wanted ? count : 0;
+            if (last_count != 0) cell = __ldg(join.table + (row + group));
+        });
+        sum = (sum + (u64)last_count * cell) * join.weight;
+        u64 *total = totals + (threadIdx.y * 2 * WARP + threadIdx.x);
+        if ((u32)sum != 0) atomicAdd(total, (u32)sum);
+        if (sum >> 32 != 0) atomicAdd(total + WARP, sum >> 32);
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(1024, 2) join_light(const Orders orders) {
+    run_join<false>(orders.joins[blockIdx.x], orders.totals);
+}
+
+extern "C" __global__ void __launch_bounds__(1024, 2) join_heavy(const Orders orders) {
+    run_join<true>(orders.joins[blockIdx.x], orders.totals);
+}
+
+// Weighing: joins.rs.
+
+// One unit's light table on its way to the heavy colour.
 struct Weighing {
     u32 *counts, *weighted;
     const u32 *weights; // of the rows, then of the columns
     u32 rows, columns;
 };
-
-// A join's entries, a word for each lane. Entry 0 is empty.
-extern __shared__ u32 entries[];
-
-struct Wide {
-    u64 low, high;
-
-    __device__ void add(u64 value) {
-        low += value;
-        high += low < value;
-    }
-};
-
-__device__ static void fill_entries(const Join &join, const u32 *planes) {
-    const u32 lane = threadIdx.x, warp = threadIdx.y, warps = blockDim.y;
-    const u32 *squares = (const u32 *)(join.quads + join.quad_count);
-    const u32 *products = squares + join.square_count;
-    u32 *own = entries + lane;
-
-    for (u32 i = warp; i < join.square_count; i += warps) {
-        const u32 pair = __ldg(squares + i);
-        own[(1 + i) * WARP] = ~(__ldg(planes + (pair & 0xffff) * WARP) | __ldg(planes + (pair >> 16) * WARP));
-    }
-    __syncthreads();
-    for (u32 i = warp; i < join.product_count; i += warps) {
-        u32 pair = __ldg(products + i), safe = ~0u;
-        // Going back to the squares saves waiting for another warp to make the shorter product.
-        if ((pair & 0xffff) > join.square_count) {
-            safe = own[(pair >> 16) * WARP];
-            pair = __ldg(products + (pair & 0xffff) - join.square_count - 1);
-        }
-        own[(1 + join.square_count + i) * WARP] =
-            safe & own[(pair & 0xffff) * WARP] & own[(pair >> 16) * WARP];
-    }
-    __syncthreads();
-}
-
-__device__ static u32 safe_pairs(const u32 *own, u32 leaf) {
-    return __popc(own[(leaf & 0xfff) * WARP] & own[(leaf >> 12 & 0xfff) * WARP]);
-}
-
-// The light colour adds its counts to the table. The heavy one multiplies them by it, and returns the sum.
-//
-// A light quarter has at most 8 queens, so a cell is at most 8! * 8!, which fits 32 bits even when weighted.
-// A branch has fewer than 2^23 leaves, so a block adds less than 2^5 * 2^23 * 2^32 to a thread's sum.
-template <bool HEAVY> __device__ static Wide run_join(const Join &join) {
-    const u32 lane = threadIdx.x, warp = threadIdx.y, warps = blockDim.y;
-    const u32 first = join.quad_count * warp / warps, end = join.quad_count * (warp + 1) / warps;
-    const u32 *own = entries + lane;
-    if (warp == 0) entries[lane] = 0;
-
-    Wide total = {0, 0};
-    for (u32 block = blockIdx.y; block < join.blocks; block += gridDim.y) {
-        const u32 *chunks = join.sheet + (u64)block * (1 + join.planes) * WARP;
-        if (__ldg(chunks) >= join.lane_groups) break;
-        const u32 lane_group = __ldg(chunks + lane);
-        const bool is_wanted = lane_group < join.lane_groups;
-        fill_entries(join, chunks + WARP + lane);
-
-        u64 sum = 0;
-        u32 count = 0;
-        for (u32 i = first; i < end; i++) {
-            const uint4 quad = __ldg(join.quads + i);
-            count += safe_pairs(own, quad.x) + safe_pairs(own, quad.y);
-            count += safe_pairs(own, quad.z) + safe_pairs(own, quad.w);
-            if (quad.z >> 24 == 0 && i + 1 < end) continue;
-            if (count != 0 && is_wanted) {
-                u32 *cell = join.table + (quad.x >> 24 | quad.y >> 24 << 8) * join.lane_groups + lane_group;
-                if (HEAVY) {
-                    sum += (u64)count * __ldg(cell);
-                } else {
-                    atomicAdd(cell, count);
-                }
-            }
-            count = 0;
-        }
-        total.add(sum * join.weight);
-        __syncthreads();
-    }
-    return total;
-}
-
-extern "C" __global__ void __launch_bounds__(1024) join_light(const Join *joins) {
-    const Join join = joins[blockIdx.x];
-    run_join<false>(join);
-}
-
-// Adds to `totals`, a 128-bit sum for each lane. Needs 16 bytes of shared memory a thread.
-extern "C" __global__ void __launch_bounds__(1024) join_heavy(const Join *joins, Wide *totals) {
-    const Join join = joins[blockIdx.x];
-    Wide total = run_join<true>(join);
-
-    const u32 lane = threadIdx.x;
-    Wide *sums = (Wide *)entries;
-    __syncthreads();
-    sums[threadIdx.y * WARP + lane] = total;
-    __syncthreads();
-    if (threadIdx.y != 0) return;
-    for (u32 warp = 1; warp < blockDim.y; warp++) {
-        total.add(sums[warp * WARP + lane].low);
-        total.high += sums[warp * WARP + lane].high;
-    }
-    if (total.low != 0) total.high += atomicAdd(&totals[lane].low, total.low) + total.low < total.low;
-    if (total.high != 0) atomicAdd(&totals[lane].high, total.high);
-}
 
 // Transposes the counts times their weights, and leaves them zero for the next unit.
 // Needs 32 * 33 words of shared memory.
@@ -137,11 +256,11 @@ extern "C" __global__ void weigh(const Weighing *units) {
 
     for (u32 y = threadIdx.y; y < WARP && top + y < unit.rows && left + x < unit.columns; y += blockDim.y) {
         u32 *cell = unit.counts + (top + y) * unit.columns + left + x;
-        entries[y * (WARP + 1) + x] = *cell * min(unit.weights[top + y], unit.weights[unit.rows + left + x]);
+        shared[y * (WARP + 1) + x] = *cell * min(unit.weights[top + y], unit.weights[unit.rows + left + x]);
         *cell = 0;
     }
     __syncthreads();
     for (u32 y = threadIdx.y; y < WARP && left + y < unit.columns && top + x < unit.rows; y += blockDim.y) {
-        unit.weighted[(left + y) * unit.rows + top + x] = entries[x * (WARP + 1) + y];
+        unit.weighted[(left + y) * unit.rows + top + x] = shared[x * (WARP + 1) + y];
     }
 }

@@ -1,60 +1,102 @@
 //! A plan in the form that the kernels read.
+//!
+//! A branch is these parts in order, padded to a multiple of four words. Positions count from its start.
+//!
+//! | Part | Each is |
+//! | --- | --- |
+//! | Triples | A word: the three squares of a product, a byte each. They come in fours. |
+//! | Quads | Four leaves of one group. A leaf is a word: its two products, 16 bits each. |
+//! | Runs | Two words: its group's first cell in the table, and the position in quads of its end. |
+//! | Cuts | Two words: the positions of a share's first run and first quad. One more ends the last share. |
+//! | Squares | A word: where its two planes are in a block, 16 bits each. |
+//!
+//! Entry 0 is empty, and all padding names it. The squares come next, and then the products.
 
 use std::ops::Range;
 
-use crate::checkerboard::plan::{Draft, Pair};
+use super::card::WARP;
+use crate::checkerboard::plan::Draft;
 
-/// A leaf names its entries with 12 bits each.
-pub(super) const MAX_ENTRIES: usize = 1 << 12;
+/// kernels.cu has the same number.
+pub(super) const SHARES: usize = 32;
+/// Short runs make even shares, and long ones need less crediting.
+const LONGEST_RUN: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Program {
-    pub(super) pin_rows: Vec<usize>,
     pub(super) branches: Vec<Branch>,
     pub(super) words: Vec<u32>,
 }
 
-/// A branch is its quads, its squares and its products, padded to a multiple of four words.
-///
-/// A quad is four leaves of one group. The top bytes of its first two words are that group, and that of
-/// the third is 1 in the group's last quad.
 pub(super) struct Branch {
-    pub(super) pin_columns: u64,
+    /// The diagonals of its pins.
+    pub(super) pins: u64,
     pub(super) words: Range<usize>,
-    pub(super) quads: u32,
-    pub(super) squares: u32,
-    pub(super) products: u32,
+    pub(super) squares: u16,
+    pub(super) triple_quads: u16,
+    /// In pairs of words, and in words.
+    pub(super) cuts_at: u32,
+    pub(super) squares_at: u32,
 }
 
 impl Branch {
     pub(super) fn entries(&self) -> usize {
-        (1 + self.squares + self.products) as usize
+        1 + usize::from(self.squares) + 4 * usize::from(self.triple_quads)
     }
 }
 
 impl Program {
-    /// Adds a branch whose entries have a stride of 1.
-    pub(super) fn push(&mut self, draft: &Draft) {
-        let join = |&[first, second]: &Pair, shift: u32| u32::from(first) | u32::from(second) << shift;
+    /// Adds a branch whose entries have a stride of 1, for a table with this many lane groups.
+    pub(super) fn push(&mut self, draft: &Draft, pins: u64, lane_groups: usize) {
         let (start, words) = (self.words.len(), &mut self.words);
-        draft.runs(usize::MAX, |group, leaves| {
-            let (first, [low, high]) = (words.len(), group.to_le_bytes().map(|byte| u32::from(byte) << 24));
-            words.extend(leaves.iter().map(|leaf| join(leaf, MAX_ENTRIES.ilog2())));
-            words.resize(words.len().next_multiple_of(4), 0);
-            let quads = words[first..].as_chunks_mut::<4>().0;
-            quads.iter_mut().for_each(|quad| *quad = [quad[0] | low, quad[1] | high, quad[2], quad[3]]);
-            quads[quads.len() - 1][2] |= 1 << 24;
+        let pad = |words: &mut Vec<u32>| words.resize(words.len().next_multiple_of(4), 0);
+        let position = |words: &Vec<u32>, width: usize| ((words.len() - start) / width) as u32;
+
+        let mut products = vec![0; 1 + draft.squares.len() + draft.products.len()];
+        draft.leaves().iter().flatten().for_each(|&entry| products[usize::from(entry)] = 1);
+        for (entry, product) in (0..).zip(&mut products).filter(|(_, product)| **product != 0) {
+            *product = 1 + draft.squares.len() as u32 + position(words, 1);
+            words.push(triple(draft, entry));
+        }
+        pad(words);
+        let triple_quads = position(words, 4);
+
+        let mut runs = Vec::new();
+        draft.runs(LONGEST_RUN, |group, leaves| {
+            let leaves = leaves.iter().map(|leaf| leaf.map(|entry| products[usize::from(entry)]));
+            words.extend(leaves.map(|[first, second]| first | second << 16));
+            pad(words);
+            runs.push([u32::from(group) * lane_groups as u32, position(words, 4)]);
         });
-        let quads = (words.len() - start) as u32 / 4;
-        words.extend(draft.squares.iter().chain(&draft.products).map(|pair| join(pair, 16)));
-        words.resize(words.len().next_multiple_of(4), 0);
-        let (squares, products) = (draft.squares.len() as u32, draft.products.len() as u32);
+        let (quads, runs_at) = (position(words, 4) - triple_quads, position(words, 2));
+        words.extend(runs.as_flattened());
+
+        let cuts_at = position(words, 2);
+        for share in 0..=SHARES as u32 {
+            let done = runs.partition_point(|run| run[1] <= triple_quads + quads * share / SHARES as u32);
+            words.extend([runs_at + done as u32, runs[..done].last().map_or(triple_quads, |run| run[1])]);
+        }
+
+        let squares_at = position(words, 1);
+        let planes = draft.squares.iter().map(|pair| pair.map(|plane| (1 + u32::from(plane)) * WARP as u32));
+        words.extend(planes.map(|[falling, rising]| falling | rising << 16));
+        pad(words);
+
         self.branches.push(Branch {
-            pin_columns: draft.pin_columns,
+            pins,
             words: start..words.len(),
-            quads,
-            squares,
-            products,
+            squares: draft.squares.len() as u16,
+            triple_quads: triple_quads as u16,
+            cuts_at,
+            squares_at,
         });
+    }
+}
+
+/// The squares of an entry, of which the first is repeated if it has fewer than three.
+fn triple(draft: &Draft, entry: u16) -> u32 {
+    match usize::from(entry).checked_sub(1 + draft.squares.len()).map(|index| draft.products[index]) {
+        Some([earlier, square]) => triple(draft, earlier) >> 8 | u32::from(square) << 16,
+        None => u32::from(entry) * 0x01_01_01,
     }
 }

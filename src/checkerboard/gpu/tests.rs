@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::program::Program;
+use super::program::{Program, SHARES};
 use super::{Card, Gpu, PRICES, open};
 use crate::board::{OpenSquares, Puzzle};
 use crate::checkerboard::cpu::Cpu;
@@ -12,7 +12,7 @@ use crate::checkerboard::engine::{Checkerboard, unit_value};
 use crate::checkerboard::family::Family;
 use crate::checkerboard::layout::Layout;
 use crate::checkerboard::model::pinning;
-use crate::checkerboard::plan::Planner;
+use crate::checkerboard::plan::{Draft, Planner};
 use crate::checkerboard::tests::placements;
 use crate::run::{Cancel, Job, Ledger, Pool, Run, Values};
 use crate::simd::{Kernel, Simd, Vector};
@@ -35,31 +35,38 @@ impl Kernel for Decode {
     type Output = ();
 
     fn run<V: Vector>(self) {
-        // More than 256 groups, so that both bytes of a group's number are used.
+        const LANE_GROUPS: usize = 7;
+
         let family = families(22).swap_remove(2);
         let (side, even) = (&family.light.walked, *family.even_rows.iter().max().unwrap());
         let ((rows, pins), groups) = (pinning(side, even, 0), side.groups_for(even));
-        assert!(groups > 256 && pins == 0);
+        assert!(groups > SHARES && pins == 0);
         let mut program = Program::default();
-        Planner::default().plan::<V>(side, (&rows, pins), (groups, 1), |draft| program.push(draft));
+        let push = |draft: &Draft| program.push(draft, 0, LANE_GROUPS);
+        Planner::default().plan::<V>(side, (&rows, pins), (groups, 1), push);
 
         let [branch] = &program.branches[..] else { panic!("with no pins there is one branch") };
-        let (quads, pairs) = program.words.split_at(4 * branch.quads as usize);
+        let (words, pairs) = (&program.words, program.words.as_chunks::<2>().0);
         let mut entries = vec![0u64];
-        for (index, pair) in pairs[..branch.entries() - 1].iter().enumerate() {
-            let mask =
-                |part: u32| if index < branch.squares as usize { 1 << part } else { entries[part as usize] };
-            entries.push(mask(pair & 0xffff) | mask(pair >> 16));
+        for planes in &words[branch.squares_at as usize..][..branch.squares.into()] {
+            entries.push(1 << ((planes & 0xffff) / 32 - 1) | 1 << ((planes >> 16) / 32 - 1));
         }
+        for triple in &words[..4 * usize::from(branch.triple_quads)] {
+            entries.push(
+                triple.to_le_bytes()[..3].iter().fold(0, |all, &square| all | entries[usize::from(square)]),
+            );
+        }
+        assert_eq!(entries.len(), branch.entries());
+
         let mut found = vec![Vec::new(); groups];
-        let mut pending = Vec::new();
-        for quad in quads.chunks(4) {
-            let leaves = quad
-                .iter()
-                .map(|leaf| entries[*leaf as usize & 0xfff] | entries[*leaf as usize >> 12 & 0xfff]);
-            pending.extend(leaves.filter(|&mask| mask != 0));
-            if quad[2] >> 24 == 1 {
-                found[(quad[0] >> 24 | quad[1] >> 24 << 8) as usize].append(&mut pending);
+        for share in pairs[branch.cuts_at as usize..][..=SHARES].windows(2) {
+            let mut start = share[0][1];
+            for &[row, end] in &pairs[share[0][0] as usize..share[1][0] as usize] {
+                let leaves = words[4 * start as usize..4 * end as usize].iter().filter(|&&leaf| leaf != 0);
+                let masks =
+                    leaves.map(|&leaf| entries[leaf as usize & 0xffff] | entries[leaf as usize >> 16]);
+                found[row as usize / LANE_GROUPS].extend(masks);
+                start = end;
             }
         }
         for (mut found, columns) in found.into_iter().zip(side.columns()) {
@@ -108,8 +115,8 @@ fn small_pieces_match_the_processor_on_every_vector_path() {
 #[test]
 #[ignore = "needs a GPU"]
 fn small_limits_change_no_piece() {
-    // Room for the tables of only a few units at once, and for only 128 entries.
-    let cramped = card(4 * super::OVERSHOOT + 150_000, 16 << 10);
+    // Room for only a few units, sheets or groups of a list at once, and for only 128 entries.
+    let cramped = card(3 * super::OVERSHOOT + 90_000, 16 << 10);
     // With the budget for plans spent, they travel with each batch.
     cramped.plan_bytes.store(cramped.plan_budget(), std::sync::atomic::Ordering::Relaxed);
     Simd::Auto.path().unwrap().run(Pieces(14, cramped));

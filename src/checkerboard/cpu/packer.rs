@@ -1,6 +1,6 @@
 //! Dropping the placements that pins attack from a list, and padding its groups to whole chunks.
 
-use super::list::{List, Masks};
+use crate::checkerboard::list::{List, Masks};
 use crate::simd::Vector;
 
 /// Placements in chunks, each of one group. Padding takes every diagonal, so no leaf is safe from it.
