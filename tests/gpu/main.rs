@@ -31,7 +31,7 @@ fn assert_published(sizes: std::ops::RangeInclusive<usize>, options: &str) {
 #[test]
 #[ignore = "needs a GPU"]
 fn small_counts_are_the_published_ones() {
-    assert_published(0..=13, "--device gpu");
+    assert_published(0..=16, "--device gpu");
     assert_published(12..=12, "--device gpu:0,0");
     assert_eq!(run(&mut queens("count 12 --device gpu --unique")).ok().trim(), known(12, "unique"));
     let puzzle = "count 11 --queen 3,4 --block 0,0 --block 5,5";
@@ -52,7 +52,7 @@ fn small_estimates_and_wrong_numbers() {
 #[test]
 #[ignore = "needs a GPU"]
 fn large_counts_are_the_published_ones() {
-    assert_published(14..=24, "--device gpu");
+    assert_published(17..=24, "--device gpu");
     assert_published(20..=20, "--device gpu:0,0");
 }
 

@@ -15,8 +15,6 @@ pub(super) const BLOCK: usize = CHUNK * WARP;
 /// The warps that share the packing of one sheet, and the sheets that a block of threads takes.
 const PARTS: usize = 32;
 const WARPS: usize = 8;
-/// The sizes of this many sheets take 2 MB.
-pub(super) const MOST_MEASURED: usize = 1 << 14;
 
 /// kernels.cu has the same struct.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::program::{Program, SHARES};
-use super::{Card, Gpu, PRICES, open};
+use super::{BATCH_BYTES, Card, Gpu, OVERSHOOT, PRICES, open};
 use crate::board::{OpenSquares, Puzzle};
 use crate::checkerboard::cpu::Cpu;
-use crate::checkerboard::engine::{Checkerboard, unit_value};
+use crate::checkerboard::engine::{Backend, Checkerboard, unit_value};
 use crate::checkerboard::family::Family;
-use crate::checkerboard::layout::Layout;
+use crate::checkerboard::layout::{Layout, largest};
 use crate::checkerboard::model::pinning;
 use crate::checkerboard::plan::{Draft, Planner};
 use crate::checkerboard::tests::placements;
@@ -115,8 +115,8 @@ fn small_pieces_match_the_processor_on_every_vector_path() {
 #[test]
 #[ignore = "needs a GPU"]
 fn small_limits_change_no_piece() {
-    // Room for only a few units, sheets or groups of a list at once, and for only 128 entries.
-    let cramped = card(3 * super::OVERSHOOT + 90_000, 16 << 10);
+    // Room for only a few units and sheets at once, and for only 128 entries.
+    let cramped = card(3 * OVERSHOOT + 90_000, 16 << 10);
     // With the budget for plans spent, they travel with each batch.
     cramped.plan_bytes.store(cramped.plan_budget(), std::sync::atomic::Ordering::Relaxed);
     Simd::Auto.path().unwrap().run(Pieces(14, cramped));
@@ -126,6 +126,46 @@ fn small_limits_change_no_piece() {
 #[ignore = "needs a GPU"]
 fn large_pieces_match_the_processor_on_a_modest_card() {
     Simd::Auto.path().unwrap().run(Pieces(21, card(8_000_000_000, 48 << 10)));
+}
+
+/// Compares a unit from each family of n = 18, with its weights shifted up and its batches this small.
+struct Strained {
+    shift: u32,
+    batch_bytes: usize,
+}
+
+impl Kernel for Strained {
+    type Output = ();
+
+    fn run<V: Vector>(self) {
+        let layout = Layout::new(families(18), &PRICES);
+        let gpu = Gpu::<V>::new(open(&[0]).unwrap(), 1, &layout.families).unwrap();
+        let (mut worker, check, mut sum) = (gpu.worker(0, false).unwrap(), || Ok(()), 0);
+        worker.budget.batch_bytes = self.batch_bytes;
+        for (family, costs) in layout.families.iter().zip(&layout.costs) {
+            let even = largest(&family.even_rows);
+            let odd = *family.odd_rows.iter().find(|&&odd| family.unit_weight(even, odd) > 0).unwrap();
+            let expected = unit_value(&Cpu::<V>::new(), 0, (family, costs), [even, odd], &check).unwrap();
+            let mut row = gpu.row(&mut worker, family, costs, even);
+            row.weights.iter_mut().for_each(|weight| *weight <<= self.shift);
+            let found = gpu.units(&mut worker, family, &[(even, &row)], odd, &check).unwrap();
+            assert_eq!(found, expected << self.shift);
+            sum += expected;
+        }
+        assert!(sum > 0);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn small_units_lose_no_bits_of_a_sum_past_32() {
+    Simd::Auto.path().unwrap().run(Strained { shift: 24, batch_bytes: BATCH_BYTES });
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn small_units_are_the_same_in_many_stripes_and_batches() {
+    Simd::Auto.path().unwrap().run(Strained { shift: 0, batch_bytes: 10_000 });
 }
 
 /// Compares a unit of about so many cells from each of the middle families of n = 25 to 28.

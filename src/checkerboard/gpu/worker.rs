@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::card::Queue;
 use super::joins::{Joins, Unit};
-use super::sheets::{MOST_MEASURED, Sheets};
+use super::sheets::Sheets;
 use crate::checkerboard::engine::Check;
 use crate::checkerboard::family::Family;
 use crate::checkerboard::list::{List, ListBuilder};
@@ -12,6 +12,9 @@ use crate::checkerboard::plan::Planner;
 use crate::checkerboard::quarter::Set;
 use crate::error::Result;
 use crate::simd::Vector;
+
+/// A worker measures a sheet at once for each so many bytes of a batch. Their sizes take a sixteenth of that.
+const BYTES_A_MEASURE: usize = 2048;
 
 /// What a worker may take of its card.
 #[derive(Clone, Copy)]
@@ -66,7 +69,7 @@ impl Worker {
         let (list, mut total) = (&lists[role], 0);
         let groups = list.groups.iter().map(|group| size_of::<u64>() * group.len());
         for stripe in cut(groups, budget.batch_bytes) {
-            for pins in pins.chunks(MOST_MEASURED) {
+            for pins in pins.chunks(budget.batch_bytes.div_ceil(BYTES_A_MEASURE)) {
                 check()?;
                 sheets.measure(queue, (list, stripe.clone()), planes, pins)?;
                 // A unit's joins stay together, so that its table stays in the cache.
