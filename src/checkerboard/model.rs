@@ -101,7 +101,15 @@ pub(super) struct JoinCost {
 }
 
 impl JoinCost {
-    fn new(walked: &Shape, lanes: &Shape, pins: usize, n: f64, role: usize, prices: &Prices) -> Self {
+    /// `variety` is the share of all patterns of pin rows that one tile has.
+    fn new(
+        [walked, lanes]: [&Shape; 2],
+        pins: usize,
+        variety: f64,
+        n: f64,
+        role: usize,
+        prices: &Prices,
+    ) -> Self {
         let (leaves, free) = (walked.group_size(), walked.queens - pins);
         let branches = walked.placements(pins, walked.width, 0).max(1.0);
         let choices = walked.placements(pins, walked.queens as f64, 0).max(1.0);
@@ -131,12 +139,13 @@ impl JoinCost {
             * (prices.group + prices.filtering * filtered + prices.transposing * blocks * prices.block);
         let sheet_bytes = branches * blocks * prices.block * (n + 1.0) / 4.0;
         let kept = (prices.kept_sheets / (sheet_bytes * stripe)).min(1.0);
+        // Each further pin parts a tile's rows into more classes, each with sheets of its own.
+        let classes = 1.0 + (2f64.powi(pins as i32) - 1.0) * variety;
         Self {
             pins,
             cell: blocks * a_block + (1.0 - kept) * packing / walked.groups,
             walked: a_block / 2.0 * lanes.groups / stripe,
-            // Each further pin parts a tile's rows into more classes, each with sheets of its own.
-            lanes: kept * packing * 2f64.powi(pins as i32) + 4.0 * lanes.group_size() + 300.0,
+            lanes: kept * packing * classes + 4.0 * lanes.group_size() + 300.0,
             planning: 25.0 * leaves + 40.0 * (runs + entries) + 15.0 * branches,
             plan_bytes: 4.0 * (leaves + runs * (1.0 + prices.padding) + entries)
                 + 80.0 * branches / walked.groups,
@@ -159,6 +168,8 @@ impl Costs {
             family.even_rows.iter().map(|&even| count(even) as f64).sum::<f64>()
                 / family.even_rows.len() as f64
         };
+        // Neighbouring rows agree in the middle of the board, so a small part of a family has few patterns.
+        let variety = (4.0 * height as f64 / family.even_rows.len() as f64).min(1.0);
         let joins = [0, 1].map(|role| {
             let Colour { walked, lanes } = family.colours()[role];
             let n = walked.quarter.n as f64;
@@ -171,7 +182,7 @@ impl Costs {
                     + cost.planning * walked.groups / family.odd_rows.len() as f64
             };
             let pins = walked.queens.saturating_sub(MAX_FREE_ROWS)..walked.queens.saturating_sub(3) + 1;
-            let joins = pins.map(|pins| JoinCost::new(&walked, &lanes, pins, n, role, prices));
+            let joins = pins.map(|pins| JoinCost::new([&walked, &lanes], pins, variety, n, role, prices));
             joins.min_by(|a, b| a_unit(a).total_cmp(&a_unit(b))).unwrap_or_default()
         });
         Self { joins }
