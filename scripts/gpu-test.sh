@@ -12,6 +12,6 @@ if [ "${1:-}" = --emulate ]; then
 else
     cargo test --release --lib --test gpu -- --ignored --test-threads 1 small_ large_
     for tool in memcheck racecheck initcheck synccheck; do
-        compute-sanitizer --tool $tool --error-exitcode 1 target/release/queens count 14 --device gpu
+        compute-sanitizer --tool $tool --error-exitcode 1 target/release/queens count 17 --device gpu
     done
 fi

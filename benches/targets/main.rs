@@ -1,16 +1,17 @@
 //! Every speed and memory target, measured beside its baseline. docs/performance.md explains them.
 //!
 //! `cargo bench` runs all groups, and `cargo bench -- list solve` only those. `QUEENS_BASELINES` names a
-//! folder with the programs `plain` and `checkerboard`, and `QUEENS_CSPLIB` one with CSPLib's instances.
-//! A figure that needs a missing one is left out.
+//! folder with the programs `plain`, `checkerboard` and `checkerboard-gpu`, and `QUEENS_CSPLIB` one with
+//! CSPLib's instances. A figure that needs a missing one, or a missing GPU, is left out.
 
 mod counting;
+mod gpu;
 mod listing;
 mod long_counts;
 mod measure;
 mod solving;
 
-const GROUPS: [(&str, fn()); 15] = [
+const GROUPS: [(&str, fn()); 16] = [
     ("count", counting::checkerboard),
     ("backtrack", counting::backtrack),
     ("vectors", counting::vectors),
@@ -23,6 +24,7 @@ const GROUPS: [(&str, fn()); 15] = [
     ("shards", long_counts::shards),
     ("projection", long_counts::projections),
     ("count22", long_counts::largest),
+    ("gpu", gpu::first_card),
     ("solve", solving::large),
     ("csplib", solving::csplib),
     ("check", solving::check),

@@ -38,6 +38,10 @@ pub(crate) fn shell(script: impl Into<String>) -> Job {
 
 /// A baseline program on two threads, if it is there.
 pub(crate) fn baseline(program: &str, arguments: &str) -> Option<Job> {
+    baseline_on(2, program, arguments)
+}
+
+pub(crate) fn baseline_on(threads: usize, program: &str, arguments: &str) -> Option<Job> {
     let (path, arguments) =
         (Path::new(&std::env::var_os("QUEENS_BASELINES")?).join(program), arguments.to_owned());
     path.exists().then(|| -> Job {
@@ -45,7 +49,7 @@ pub(crate) fn baseline(program: &str, arguments: &str) -> Option<Job> {
             succeed(
                 Command::new(&path)
                     .args(arguments.split(' '))
-                    .env("OMP_NUM_THREADS", "2")
+                    .env("OMP_NUM_THREADS", threads.to_string())
                     .stdout(Stdio::null()),
             )
         })

@@ -168,24 +168,30 @@ fn small_units_are_the_same_in_many_stripes_and_batches() {
     Simd::Auto.path().unwrap().run(Strained { shift: 0, batch_bytes: 10_000 });
 }
 
-/// Compares a unit of about so many cells from each of the middle families of n = 25 to 28.
-struct Units(usize, Arc<Card>);
+/// Compares a unit of about so many cells from each family of large boards.
+struct Units {
+    sizes: &'static [usize],
+    cells: usize,
+    /// More crowded families are left out.
+    most_queens: usize,
+    card: Arc<Card>,
+}
 
 impl Kernel for Units {
     type Output = ();
 
     fn run<V: Vector>(self) {
-        for n in 25..=28 {
+        for &n in self.sizes {
             let layout = Layout::new(families(n), &PRICES);
-            let gpu = Gpu::<V>::new(vec![self.1.clone()], 1, &layout.families).unwrap();
+            let gpu = Gpu::<V>::new(vec![self.card.clone()], 1, &layout.families).unwrap();
             let mut sum = 0;
             for (family, costs) in layout
                 .families
                 .iter()
                 .zip(&layout.costs)
-                .filter(|(family, _)| family.heavy.walked.queens <= 8)
+                .filter(|(family, _)| family.heavy.walked.queens <= self.most_queens)
             {
-                let size = |&even: &u32| family.shape(even).iter().product::<usize>().abs_diff(self.0);
+                let size = |&even: &u32| family.shape(even).iter().product::<usize>().abs_diff(self.cells);
                 let even = family.even_rows.iter().copied().min_by_key(size).unwrap();
                 let odd: Vec<_> =
                     family.odd_rows.iter().filter(|&&odd| family.unit_weight(even, odd) > 0).collect();
@@ -206,13 +212,26 @@ impl Kernel for Units {
 #[test]
 #[ignore = "needs a GPU"]
 fn small_units_of_large_boards_match_the_processor() {
-    Simd::Auto.path().unwrap().run(Units(2_000, card(8_000_000_000, 48 << 10)));
+    let card = card(8_000_000_000, 48 << 10);
+    Simd::Auto.path().unwrap().run(Units { sizes: &[25, 26, 27, 28], cells: 2_000, most_queens: 8, card });
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn small_units_of_the_widest_board_match_the_processor() {
+    let card = card(usize::MAX, usize::MAX);
+    Simd::Auto.path().unwrap().run(Units { sizes: &[32], cells: 2_000, most_queens: 8, card });
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn large_units_of_large_boards_match_the_processor() {
     for card in [card(usize::MAX, usize::MAX), card(8_000_000_000, 48 << 10)] {
-        Simd::Auto.path().unwrap().run(Units(10_000_000, card));
+        Simd::Auto.path().unwrap().run(Units {
+            sizes: &[25, 26, 27, 28],
+            cells: 10_000_000,
+            most_queens: 10,
+            card,
+        });
     }
 }
