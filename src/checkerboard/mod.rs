@@ -26,7 +26,7 @@ mod tests;
 
 use std::sync::Arc;
 
-pub(crate) use gpu::{Card, open as open_cards};
+pub(crate) use gpu::{Card, default_workers, open as open_cards};
 
 use crate::board::OpenSquares;
 use crate::error::Result;

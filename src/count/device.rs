@@ -4,13 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::checkerboard::{Card, open_cards};
+use crate::checkerboard::{Card, default_workers, open_cards};
 use crate::error::{Error, Result};
 use crate::run::default_threads;
 use crate::simd::Path;
-
-/// A card needs a second worker to be kept busy, and more than the upper number only cost memory.
-const WORKERS_A_CARD: std::ops::RangeInclusive<usize> = 2..=16;
 
 /// Where a count runs. It is written `auto`, `cpu`, `gpu` or `gpu:0,2`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,8 +65,7 @@ impl Hardware {
     pub(super) fn open(device: &Device, path: Path, threads: Option<usize>) -> Result<Self> {
         let Device::Gpu(numbers) = device else { return Ok(Self { path, cards: Vec::new(), threads }) };
         let cards = open_cards(numbers)?;
-        let (fewest, most) = (WORKERS_A_CARD.start() * cards.len(), WORKERS_A_CARD.end() * cards.len());
-        let threads = threads.unwrap_or_else(|| default_threads().clamp(fewest, most));
+        let threads = threads.unwrap_or_else(|| default_workers(&cards, default_threads()));
         if threads < cards.len() {
             return Err(Error::Invalid(format!("{0} GPU queues need at least {0} threads", cards.len())));
         }

@@ -56,6 +56,19 @@ const BATCH_BUFFERS: usize = 4;
 /// What a worker's buffers may take beyond their budgets: spare room, and one sheet that is too large.
 const OVERSHOOT: usize = 32 << 20;
 
+/// The workers for these queues on a host with so many cores.
+pub(crate) fn default_workers(queues: &[Arc<Card>], cores: usize) -> usize {
+    /// A card needs a second worker to be kept busy, and more than the upper number only cost memory.
+    const A_QUEUE: [usize; 2] = [2, 16];
+    /// With this much of its card, a worker has room for any unit up to n = 28.
+    const BYTES: usize = 350_000_000;
+
+    let sharing = |card: &Card| queues.iter().filter(|other| other.number() == card.number()).count();
+    let room = queues.iter().map(|card| card.memory / BYTES / sharing(card)).min().unwrap_or(0);
+    let [fewest, most] = A_QUEUE.map(|workers| workers.min(room.max(1)) * queues.len());
+    cores.clamp(fewest, most)
+}
+
 pub(super) struct Gpu<V> {
     /// Worker i uses queue i, going round.
     queues: Vec<Arc<Card>>,
@@ -165,7 +178,7 @@ impl<V: Vector> Backend for Gpu<V> {
     }
 
     fn verify(&self, layout: &Layout, check: Check) -> Result<()> {
-        /// A unit with a few blocks each way runs every path of the kernels.
+        /// A unit with a few blocks each way is quick, and gives every kernel work.
         const CELLS: usize = 100 * 100;
         const TRIES: usize = 16;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::program::{Program, SHARES};
-use super::{BATCH_BYTES, Card, Gpu, OVERSHOOT, PRICES, open};
+use super::{BATCH_BYTES, Card, Gpu, OVERSHOOT, PRICES, default_workers, open};
 use crate::board::{OpenSquares, Puzzle};
 use crate::checkerboard::cpu::Cpu;
 use crate::checkerboard::engine::{Backend, Checkerboard, unit_value};
@@ -120,6 +120,32 @@ fn small_limits_change_no_piece() {
     // With the budget for plans spent, they travel with each batch.
     cramped.plan_bytes.store(cramped.plan_budget(), std::sync::atomic::Ordering::Relaxed);
     Simd::Auto.path().unwrap().run(Pieces(14, cramped));
+}
+
+struct HasRoomFor28(Vec<Arc<Card>>, usize);
+
+impl Kernel for HasRoomFor28 {
+    type Output = bool;
+
+    fn run<V: Vector>(self) -> bool {
+        Gpu::<V>::new(self.0, self.1, &families(28)).is_ok()
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn small_cards_get_no_more_workers_than_n_28_has_room_for() {
+    for (memory, queues, cores, workers) in [
+        (7_000_000_000, 1, 64, 16),
+        (7_000_000_000, 1, 1, 2),
+        (3_500_000_000, 1, 64, 10),
+        (3_500_000_000, 2, 64, 10),
+        (350_000_000, 1, 64, 1),
+    ] {
+        let queues = vec![card(memory, usize::MAX); queues];
+        assert_eq!(default_workers(&queues, cores), workers, "{memory} bytes");
+        assert!(Simd::Auto.path().unwrap().run(HasRoomFor28(queues, workers)), "{memory} bytes");
+    }
 }
 
 #[test]
