@@ -90,12 +90,7 @@ impl Study {
                 .label(format!("{name}predicted"))
                 .legend(dash(colour));
         }
-        chart
-            .configure_series_labels()
-            .position(SeriesLabelPosition::UpperLeft)
-            .label_font(TEXT)
-            .background_style(WHITE)
-            .draw()
+        draw_legend(&mut chart)
     }
 
     fn draw_growth(&self, area: &Area) -> Drawn {
@@ -126,12 +121,7 @@ impl Study {
                 .label(format!("{}{split}, threads: {}", last.series.method.name(), last.timing.threads))
                 .legend(move |(x, y)| Circle::new((x + 10, y), 4, colour.filled()));
         }
-        chart
-            .configure_series_labels()
-            .position(SeriesLabelPosition::UpperLeft)
-            .label_font(TEXT)
-            .background_style(WHITE)
-            .draw()
+        draw_legend(&mut chart)
     }
 }
 
@@ -139,6 +129,11 @@ fn frame<'a, 'b, 'c>(area: &'a Area<'c>, title: &str) -> ChartBuilder<'a, 'b, SV
     let mut builder = ChartBuilder::on(area);
     builder.caption(title, TITLE).margin(16).margin_right(32).x_label_area_size(48).y_label_area_size(68);
     builder
+}
+
+fn draw_legend<'a, 'b: 'a>(chart: &mut ChartContext<'a, SVGBackend<'b>, impl CoordTranslate>) -> Drawn {
+    let mut legend = chart.configure_series_labels();
+    legend.position(SeriesLabelPosition::UpperLeft).label_font(TEXT).background_style(WHITE).draw()
 }
 
 /// A row for each worker, with its tasks in alternating shades.
