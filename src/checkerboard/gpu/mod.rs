@@ -157,12 +157,12 @@ impl<V: Vector> Backend for Gpu<V> {
         odd_rows: Set,
         check: Check,
     ) -> Result<u128> {
-        let largest = rows.iter().map(|row| row.0).max().unwrap_or(0);
-        worker.list::<V>(family, largest, odd_rows);
         let rows: Vec<_> = rows
             .iter()
             .filter(|row| row.1.programs.iter().all(|program| !program.branches.is_empty()))
             .collect();
+        let Some(largest) = rows.iter().map(|row| row.0).max() else { return Ok(0) };
+        worker.list::<V>(family, largest, odd_rows);
         let at_once = worker.budget.table_bytes / table_bytes(family.shape(largest)).max(1);
         let run = |rows: &[&(Set, &Row)]| {
             let (mut units, mut offset) = (Vec::new(), 0);

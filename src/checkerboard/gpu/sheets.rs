@@ -1,5 +1,5 @@
-//! Packing a list into sheets, on the card. A sheet is many times smaller as a pin than as planes, and
-//! the bus could not carry them all.
+//! Packing a list into sheets, on the card. Together they are many times larger than their list, and the
+//! bus could not carry them.
 
 use std::ops::Range;
 
@@ -84,7 +84,11 @@ impl Sheets {
 
     /// The size of a sheet that was measured.
     pub(super) fn bytes(&self, sheet: usize) -> usize {
-        self.sizes[sheet].iter().sum::<u32>().div_ceil(WARP as u32) as usize * self.block_bytes()
+        self.block_count(sheet) as usize * self.block_bytes()
+    }
+
+    fn block_count(&self, sheet: usize) -> u32 {
+        self.sizes[sheet].iter().sum::<u32>().div_ceil(WARP as u32)
     }
 
     fn block_bytes(&self) -> usize {
@@ -96,14 +100,14 @@ impl Sheets {
         let bytes: usize = sheets.clone().map(|sheet| self.bytes(sheet)).sum();
         queue.reserve(&mut self.blocks, bytes / size_of::<u32>())?;
         let (mut packed, mut first_chunks, mut block) = (Vec::new(), Vec::new(), 0);
-        for sizes in &self.sizes[sheets.clone()] {
+        for sheet in sheets.clone() {
             let mut chunk = block * WARP as u32;
-            for size in sizes {
+            for size in self.sizes[sheet] {
                 first_chunks.push(chunk);
                 chunk += size;
             }
             let address = self.blocks.address + u64::from(block) * self.block_bytes() as u64;
-            let blocks = chunk.div_ceil(WARP as u32) - block;
+            let blocks = self.block_count(sheet);
             packed.push(Sheet { address, blocks, planes: self.packing.planes });
             block += blocks;
         }

@@ -59,40 +59,46 @@ impl Worker {
     }
 
     fn join(&mut self, role: usize, planes: usize, units: &[Unit], check: Check) -> Result<u128> {
-        let Self { queue, budget, lists, sheets, joins, .. } = self;
         // Branches with the same pins share a sheet, whichever unit they are from.
         let all = units.iter().flat_map(|unit| &unit.programs[role].branches);
         let mut pins: Vec<_> = all.map(|branch| branch.pins).collect();
         pins.sort();
         pins.dedup();
 
-        let (list, mut total) = (&lists[role], 0);
-        let groups = list.groups.iter().map(|group| size_of::<u64>() * group.len());
-        for stripe in cut(groups, budget.batch_bytes) {
-            for pins in pins.chunks(budget.batch_bytes.div_ceil(BYTES_A_MEASURE)) {
+        let groups = self.lists[role].groups.iter().map(|group| size_of::<u64>() * group.len());
+        let mut total = 0;
+        for stripe in cut(groups, self.budget.batch_bytes) {
+            for pins in pins.chunks(self.budget.batch_bytes.div_ceil(BYTES_A_MEASURE)) {
                 check()?;
-                sheets.measure(queue, (list, stripe.clone()), planes, pins)?;
-                // A unit's joins stay together, so that its table stays in the cache.
-                let branches: Vec<_> = (units.iter())
-                    .flat_map(|unit| unit.programs[role].branches.iter().map(move |branch| (unit, branch)))
-                    .filter_map(|(unit, branch)| Some((unit, branch, pins.binary_search(&branch.pins).ok()?)))
-                    .collect();
-                let mut bytes: Vec<_> = (0..pins.len()).map(|sheet| sheets.bytes(sheet)).collect();
-                branches
-                    .iter()
-                    .for_each(|&(unit, branch, sheet)| bytes[sheet] += unit.join_bytes(role, branch));
-
-                for batch in cut(bytes.into_iter(), budget.batch_bytes) {
-                    check()?;
-                    let packed = sheets.pack(queue, batch.clone())?;
-                    let branches: Vec<_> = (branches.iter())
-                        .filter(|(.., sheet)| batch.contains(sheet))
-                        .map(|&(unit, branch, sheet)| (unit, branch, packed[sheet - batch.start]))
-                        .filter(|(.., sheet)| sheet.blocks > 0)
-                        .collect();
-                    total += joins.run(queue, role, &branches)?;
-                }
+                self.sheets.measure(&mut self.queue, (&self.lists[role], stripe.clone()), planes, pins)?;
+                total += self.join_measured(role, pins, units, check)?;
             }
+        }
+        Ok(total)
+    }
+
+    /// Packs the sheets of `pins`, which were just measured, and runs the branches that have those pins.
+    fn join_measured(&mut self, role: usize, pins: &[u64], units: &[Unit], check: Check) -> Result<u128> {
+        // A unit's joins stay together, so that its table stays in the cache.
+        let branches: Vec<_> = (units.iter())
+            .flat_map(|unit| unit.programs[role].branches.iter().map(move |branch| (unit, branch)))
+            .filter_map(|(unit, branch)| Some((unit, branch, pins.binary_search(&branch.pins).ok()?)))
+            .collect();
+        let mut bytes: Vec<_> = (0..pins.len()).map(|sheet| self.sheets.bytes(sheet)).collect();
+        for &(unit, branch, sheet) in &branches {
+            bytes[sheet] += unit.join_bytes(role, branch);
+        }
+
+        let mut total = 0;
+        for batch in cut(bytes.into_iter(), self.budget.batch_bytes) {
+            check()?;
+            let packed = self.sheets.pack(&mut self.queue, batch.clone())?;
+            let branches: Vec<_> = (branches.iter())
+                .filter(|(.., sheet)| batch.contains(sheet))
+                .map(|&(unit, branch, sheet)| (unit, branch, packed[sheet - batch.start]))
+                .filter(|(.., sheet)| sheet.blocks > 0)
+                .collect();
+            total += self.joins.run(&mut self.queue, role, &branches)?;
         }
         Ok(total)
     }
