@@ -26,7 +26,6 @@
 // Foundations.
 mod error;
 mod memory;
-mod named;
 
 // Boards, threads and vectors, which know nothing of one another.
 mod board;
@@ -50,7 +49,6 @@ pub use check::{Check, Fault, Flaw, MAX_NAMED_FAULTS, Origin, Report};
 pub use count::{Count, CountMethod, Counted, Device, Estimate, Merged, Setup, Tally, count, merge};
 pub use error::{Error, Result};
 pub use list::{List, Listed, Solutions, solutions};
-pub use named::Named;
 pub use read::{Board, BoardReader, Boards, read_square};
 pub use run::{Cancel, MAX_THREADS, Notice, Progress, Shard, Span, default_threads};
 pub use scale::{Caveat, Growth, Machine, Measurement, Scale, Series, Study, Subtrees, Timing};

@@ -11,9 +11,10 @@ use std::{env, thread};
 use common::{naive, puzzles, queens, run, seeded};
 use proptest::prelude::*;
 use queens::SolveMethod::{Auto, Backtrack, Constraint, Construct, Genetic, Repair};
-use queens::{BoardReader, Cancel, Error, Format, List, Named, Puzzle, Solve, SolveMethod, Square};
+use queens::{BoardReader, Cancel, Error, Format, List, Puzzle, Solve, SolveMethod, Square};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use strum::VariantArray;
 
 fn empty(n: usize) -> Puzzle {
     Puzzle::new(n).unwrap()
@@ -86,7 +87,7 @@ proptest! {
 
 #[test]
 fn every_method_handles_the_smallest_boards() {
-    for (n, &(_, method)) in (0..=6).flat_map(|n| SolveMethod::NAMES.iter().map(move |entry| (n, entry))) {
+    for (n, &method) in (0..=6).flat_map(|n| SolveMethod::VARIANTS.iter().map(move |entry| (n, entry))) {
         agrees(&empty(n), method, &naive(&empty(n)));
     }
 }
@@ -196,7 +197,7 @@ fn every_method_can_be_cancelled() {
 
 #[test]
 fn the_text_is_that_of_a_list_of_one_board_or_none() {
-    for (n, &(_, format)) in [0, 1, 3, 11].iter().flat_map(|&n| Format::NAMES.iter().map(move |f| (n, f))) {
+    for (n, &format) in [0, 1, 3, 11].iter().flat_map(|&n| Format::VARIANTS.iter().map(move |f| (n, f))) {
         let (mut text, mut listed) = (Vec::new(), Vec::new());
         Solve::new(empty(n)).method(Backtrack).write(format, &mut text).unwrap();
         List::new(empty(n)).limit(1).write(format, &mut listed).unwrap();

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use queens::{Count, CountMethod, Named, Puzzle, Scale, Simd};
+use queens::{Count, Puzzle, Scale, Simd};
 
 use crate::measure::{lead, queens, ratio, report, seconds, shell, speed_up};
 
@@ -33,9 +33,8 @@ pub(crate) fn backtrack() {
 pub(crate) fn vectors() {
     let has = |simd| Simd::available().any(|other| other == simd);
     for (simd, most) in [(Simd::Avx2, 2.5), (Simd::Portable, 8.0)].into_iter().filter(|_| has(Simd::Avx512)) {
-        let [narrow, wide] =
-            [simd, Simd::Avx512].map(|simd| queens(format!("count 20 -j 2 --simd {}", simd.name())));
-        ratio(&format!("count 20: {} over avx512", simd.name()), 3, [&narrow, &wide], ..=most);
+        let [narrow, wide] = [simd, Simd::Avx512].map(|simd| queens(format!("count 20 -j 2 --simd {simd}")));
+        ratio(&format!("count 20: {simd} over avx512"), 3, [&narrow, &wide], ..=most);
     }
     if has(Simd::Avx2) {
         lead("count 16 --method backtrack --simd avx2 -j 2", ("plain", "count 16"), 3, 4.0);
@@ -88,11 +87,7 @@ pub(crate) fn auto() {
                 shell(format!("timeout 1 $Q {} 2>&-; true", count(method)))();
                 started.elapsed().as_secs_f64() < 0.9
             };
-            let quick: Vec<_> = [CountMethod::Backtrack, CountMethod::Checkerboard]
-                .map(Named::name)
-                .into_iter()
-                .filter(is_quick)
-                .collect();
+            let quick: Vec<_> = ["backtrack", "checkerboard"].into_iter().filter(is_quick).collect();
             let time = |method: &str| {
                 let jobs = [count("auto"), count(method)].map(|arguments| {
                     move || {

@@ -12,7 +12,7 @@ use super::tree::{Prefix, Walk};
 use crate::board::OpenSquares;
 use crate::error::Result;
 use crate::run::{Cancel, Engine, Ledger, Piece, Pool, Run, Sampler, Values, lock};
-use crate::simd::Path;
+use crate::simd::Instructions;
 
 /// Checkpoints rely on these three, so they must not change: pieces are the prefixes of the deepest
 /// level that has at most `MOST_PIECES` and leaves `PIECE_ROWS` rows with a choice. They come in families of `FAMILY`.
@@ -28,7 +28,7 @@ const VECTOR_ROWS: usize = 12;
 
 pub(crate) struct Backtrack {
     board: OpenSquares,
-    path: Path,
+    instructions: Instructions,
     split_rows: Option<usize>,
     /// 2 where only one of each mirrored pair of solutions is searched for.
     weight: u128,
@@ -50,7 +50,7 @@ struct Part {
 }
 
 impl Backtrack {
-    pub(crate) fn new(board: &OpenSquares, path: Path, split_rows: Option<usize>) -> Self {
+    pub(crate) fn new(board: &OpenSquares, instructions: Instructions, split_rows: Option<usize>) -> Self {
         let is_mirrored = board.is_symmetric && board.n >= 2;
         let mut roots = if is_mirrored { mirrored_roots(board) } else { vec![Prefix::root(board)] };
         while roots.first().is_some_and(|root| root.depth() < depth_leaving(board, PIECE_ROWS)) {
@@ -65,7 +65,7 @@ impl Backtrack {
         let cost = expected_seconds(board) / roots.len() as f64;
         let pieces =
             (0..roots.len()).map(|number| Piece { family: number / FAMILY, size: 1, cost }).collect();
-        Self { board: *board, path, split_rows, weight, roots, pieces }
+        Self { board: *board, instructions, split_rows, weight, roots, pieces }
     }
 
     /// The fewest rows to fix, from two, that keep `workers` busy.
@@ -137,7 +137,7 @@ impl Engine for Backtrack {
         };
         let parts = |&piece: &usize| self.parts(piece, rows);
         let new_worker = || {
-            let mut counter = Counter::new(self.path);
+            let mut counter = Counter::new(self.instructions);
             move |part| self.count_part(&mut counter, part, run)
         };
         if self.cuts_pieces(rows) {
@@ -151,7 +151,7 @@ impl Engine for Backtrack {
 
     fn sampler<'a>(&'a self, _: usize, run: &'a Run) -> Result<Sampler<'a>> {
         const DESCENTS: usize = 16;
-        let (mut counter, depth) = (Counter::new(self.path), depth_leaving(&self.board, PIECE_ROWS));
+        let (mut counter, depth) = (Counter::new(self.instructions), depth_leaving(&self.board, PIECE_ROWS));
         Ok(Box::new(move |piece, seed| {
             let (mut random, mut seconds) = (Xoshiro256PlusPlus::seed_from_u64(seed), 0.0);
             let descents = if self.roots[piece].depth() < depth { DESCENTS } else { 1 };
@@ -171,11 +171,16 @@ impl Engine for Backtrack {
 }
 
 /// The nodes of the plain search tree of an empty board, its root included.
-pub(crate) fn partial_boards(board: &OpenSquares, path: Path, pool: &Pool, cancel: &Cancel) -> Result<u128> {
+pub(crate) fn partial_boards(
+    board: &OpenSquares,
+    instructions: Instructions,
+    pool: &Pool,
+    cancel: &Cancel,
+) -> Result<u128> {
     let ledger = Ledger::new(Instant::now(), Values::new());
     let (run, total) = (Run::new(pool, cancel, &ledger), Mutex::new(1 + board.n as u128));
     let visit = |root| {
-        let (_, visited) = search(board, &mut Counter::new(path), root, 0.0, &run)?;
+        let (_, visited) = search(board, &mut Counter::new(instructions), root, 0.0, &run)?;
         *lock(&total) += 2 * visited;
         Ok(())
     };
@@ -229,7 +234,7 @@ mod tests {
     fn the_pieces_of_large_boards_are_those_of_format_1() {
         let found = [17, 20, 28, 32].map(|n| {
             let board = OpenSquares::new(&Puzzle::new(n).unwrap()).unwrap();
-            let roots = Backtrack::new(&board, Simd::Auto.path().unwrap(), None).roots;
+            let roots = Backtrack::new(&board, Simd::Auto.instructions().unwrap(), None).roots;
             format!("{} {:?}", roots.len(), roots[1000].path())
         });
         assert_eq!(

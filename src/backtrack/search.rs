@@ -7,7 +7,7 @@
 
 use super::tree::Prefix;
 use crate::board::{MAX_SEARCH_SIZE, OpenSquares};
-use crate::simd::{Kernel, MAX_WORDS, Path, Vector};
+use crate::simd::{Instructions, Kernel, MAX_WORDS, Vector};
 
 /// The boards taken in one sweep: enough to hide its start and end, few enough to stay in cache.
 const SWEEP: usize = 192;
@@ -49,7 +49,7 @@ pub(crate) type Counter = Search<TAIL>;
 pub(crate) type Lister = Search<{ TAIL + 2 }>;
 
 pub(crate) struct Search<const FIELDS: usize> {
-    path: Path,
+    instructions: Instructions,
     /// The open squares of each row, from the roots' down.
     rows: [u32; MAX_SEARCH_SIZE],
     /// The number of those rows.
@@ -76,7 +76,7 @@ impl Counter {
 
     /// The solutions in all of the subtrees, and the partial boards below their roots.
     pub(crate) fn finish(&mut self) -> (u128, u128) {
-        self.path.run(Sweeps { search: self, to_the_end: true });
+        self.instructions.run(Sweeps { search: self, to_the_end: true });
         (self.solutions, self.visited)
     }
 }
@@ -86,16 +86,16 @@ impl Lister {
     pub(crate) fn list(&mut self, board: &OpenSquares, root: &Prefix) -> &[Tail] {
         self.start(board, root.depth());
         self.push(root);
-        self.path.run(Sweeps { search: self, to_the_end: true });
+        self.instructions.run(Sweeps { search: self, to_the_end: true });
         self.tails.sort_unstable();
         &self.tails
     }
 }
 
 impl<const FIELDS: usize> Search<FIELDS> {
-    pub(crate) fn new(path: Path) -> Self {
+    pub(crate) fn new(instructions: Instructions) -> Self {
         let rows = [0; MAX_SEARCH_SIZE];
-        Self { path, rows, height: 0, pools: Vec::new(), solutions: 0, visited: 0, tails: Vec::new() }
+        Self { instructions, rows, height: 0, pools: Vec::new(), solutions: 0, visited: 0, tails: Vec::new() }
     }
 
     /// The bytes that a search of `rows` rows holds.
@@ -128,7 +128,7 @@ impl<const FIELDS: usize> Search<FIELDS> {
             }
             pool.length += 1;
             if pool.length >= SWEEP {
-                self.path.run(Sweeps { search: self, to_the_end: false });
+                self.instructions.run(Sweeps { search: self, to_the_end: false });
             }
         }
     }

@@ -11,14 +11,14 @@ use crate::run::{Engine, Piece, Run, Sampler};
 
 /// The lines that some queens take.
 #[derive(Clone, Copy, Default)]
-struct Lines {
+struct Taken {
     rows: u32,
     columns: u32,
     falling: u64,
     rising: u64,
 }
 
-impl Lines {
+impl Taken {
     fn with(self, other: Self) -> Self {
         Self {
             rows: self.rows | other.rows,
@@ -35,7 +35,7 @@ struct Turn {
     /// What each solution found adds to P + 2 T.
     weight: u128,
     /// The lines that a queen and its images take.
-    orbits: [[Lines; MAX_SEARCH_SIZE]; MAX_SEARCH_SIZE],
+    orbits: [[Taken; MAX_SEARCH_SIZE]; MAX_SEARCH_SIZE],
     /// The squares whose images do not attack one another.
     open: [u32; MAX_SEARCH_SIZE],
 }
@@ -49,14 +49,14 @@ impl Turn {
             let images = turns.take(4).step_by(quarters);
             if images.clone().all(|image| !image.attacks(square)) {
                 turn.open[square.row as usize] |= 1 << square.column;
-                let lines = images.map(|Square { row, column }| Lines {
+                let lines = images.map(|Square { row, column }| Taken {
                     rows: 1 << row,
                     columns: 1 << column,
                     falling: 1 << (column + last - row),
                     rising: 1 << (column + row),
                 });
                 turn.orbits[square.row as usize][square.column as usize] =
-                    lines.fold(Lines::default(), Lines::with);
+                    lines.fold(Taken::default(), Taken::with);
             }
         }
         turn
@@ -64,26 +64,26 @@ impl Turn {
 
     /// The empty row nearest the middle, where choices are fewest, and its open columns.
     #[inline]
-    fn choices(&self, taken: Lines) -> Option<(usize, u32)> {
+    fn choices(&self, taken: Taken) -> Option<(usize, u32)> {
         let row = (!taken.rows & ((1 << self.n.div_ceil(2)) - 1)).checked_ilog2()? as usize;
         let diagonals = taken.falling >> (self.n - 1 - row) | taken.rising >> row;
         Some((row, self.open[row] & !(taken.columns | diagonals as u32)))
     }
 
     /// The boards with one more orbit, in those of `columns` that are open. A full board stays as it is.
-    fn children(&self, taken: Lines, columns: u32) -> Vec<Lines> {
+    fn children(&self, taken: Taken, columns: u32) -> Vec<Taken> {
         let Some((row, open)) = self.choices(taken) else { return vec![taken] };
         bits(open & columns).map(|column| taken.with(self.orbits[row][column])).collect()
     }
 
     /// At most 32 * 30 * ... * 2 boards have a half turn's symmetry, which is below 2^61.
-    fn count(&self, taken: Lines) -> u64 {
+    fn count(&self, taken: Taken) -> u64 {
         let Some((row, open)) = self.choices(taken) else { return 1 };
         bits(open).map(|column| self.count(taken.with(self.orbits[row][column]))).sum()
     }
 
     /// Counts in steps short enough to be cancelled.
-    fn count_in_steps(&self, taken: Lines, run: &Run) -> Result<u64> {
+    fn count_in_steps(&self, taken: Taken, run: &Run) -> Result<u64> {
         if self.n - taken.rows.count_ones() as usize <= 18 {
             return Ok(self.count(taken));
         }
@@ -95,7 +95,7 @@ impl Turn {
 pub(crate) struct Turns {
     turns: [Turn; 2],
     /// Each piece's turn and first queens.
-    starts: Vec<(usize, Lines)>,
+    starts: Vec<(usize, Taken)>,
     pieces: Vec<Piece>,
 }
 
@@ -106,7 +106,7 @@ impl Turns {
         let turns = [Turn::new(n, 2, 2), Turn::new(n, 1, 4)];
         let (mut starts, mut pieces) = (Vec::new(), Vec::new());
         for (family, turn) in turns.iter().enumerate() {
-            let centre = if n % 2 == 1 { turn.orbits[n / 2][n / 2] } else { Lines::default() };
+            let centre = if n % 2 == 1 { turn.orbits[n / 2][n / 2] } else { Taken::default() };
             for first in turn.children(centre, (1 << (n / 2)) - 1) {
                 starts.extend(turn.children(first, u32::MAX).into_iter().map(|second| (family, second)));
             }

@@ -4,10 +4,21 @@
 //! A board is `board_opening`, its rows, and `board_closing`.
 
 use super::MAX_SEARCH_SIZE;
-use crate::named::Named;
 
 /// How boards are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Format {
     /// Rows of `Q` and `.`, with an empty line between boards.
@@ -21,16 +32,6 @@ pub enum Format {
     Columns,
     /// A picture of the boards.
     Svg,
-}
-
-impl Named for Format {
-    const NAMES: &'static [(&'static str, Self)] = &[
-        ("board", Self::Board),
-        ("json", Self::Json),
-        ("jsonl", Self::Jsonl),
-        ("columns", Self::Columns),
-        ("svg", Self::Svg),
-    ];
 }
 
 impl Format {

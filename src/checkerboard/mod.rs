@@ -31,7 +31,7 @@ pub(crate) use gpu::{Card, default_workers, open as open_cards};
 use crate::board::OpenSquares;
 use crate::error::Result;
 use crate::run::Engine;
-use crate::simd::{Kernel, Path, Vector};
+use crate::simd::{Instructions, Kernel, Vector};
 use cpu::Cpu;
 use engine::Checkerboard;
 use family::Family;
@@ -41,7 +41,7 @@ use layout::Layout;
 /// The engine for a board from n = 2. With `cards`, it runs on those, fed by so many `workers`.
 pub(crate) fn engine(
     board: &OpenSquares,
-    path: Path,
+    instructions: Instructions,
     cards: &[Arc<Card>],
     workers: usize,
 ) -> Result<Box<dyn Engine>> {
@@ -63,7 +63,7 @@ pub(crate) fn engine(
         }
     }
 
-    path.run(Build(Family::all(board), cards, workers))
+    instructions.run(Build(Family::all(board), cards, workers))
 }
 
 /// About what one core takes, with 512-bit vectors.

@@ -94,7 +94,7 @@ fn units_have_their_reference_values() {
     let expected: Vec<Vec<u128>> =
         lines.map(|line| line.split('\t').map(|field| field.parse().unwrap()).collect()).collect();
     for simd in Simd::available() {
-        let found = [9, 10].map(|n| simd.path().unwrap().run(Units(n, Cpu::<()>::new().limits)));
+        let found = [9, 10].map(|n| simd.instructions().unwrap().run(Units(n, Cpu::<()>::new().limits)));
         assert_eq!(expected, found.concat(), "{simd:?}");
     }
 }
@@ -104,9 +104,9 @@ fn carries_stripes_and_unkept_sheets_change_no_unit() {
     let cramped =
         Limits { digit_bits: 1, prices: Prices { kept_sheets: 5e3, stripe_cells: 1, ..cpu::PRICES } };
     for n in [15, 16] {
-        let expected = Simd::Auto.path().unwrap().run(Units(n, Cpu::<()>::new().limits));
+        let expected = Simd::Auto.instructions().unwrap().run(Units(n, Cpu::<()>::new().limits));
         for simd in Simd::available() {
-            assert!(simd.path().unwrap().run(Units(n, cramped)) == expected, "n = {n}, {simd:?}");
+            assert!(simd.instructions().unwrap().run(Units(n, cramped)) == expected, "n = {n}, {simd:?}");
         }
     }
 }
@@ -150,7 +150,7 @@ impl Kernel for Sampled {
 #[test]
 fn units_of_large_boards_match_their_definition() {
     for (n, queens) in [(24, 7), (26, 7), (28, 7)] {
-        Simd::Auto.path().unwrap().run(Sampled(Puzzle::new(n).unwrap(), queens));
+        Simd::Auto.instructions().unwrap().run(Sampled(Puzzle::new(n).unwrap(), queens));
     }
 }
 

@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use queens::{
-    Count, CountMethod, Device, Error, MAX_SEARCH_SIZE, Named, Puzzle, Result, Setup, Shard, Tally,
-};
+use queens::{Count, CountMethod, Device, Error, MAX_SEARCH_SIZE, Puzzle, Result, Setup, Shard, Tally};
 use serde_json::{Value, json};
 
 use super::bar::duration;
@@ -185,10 +183,10 @@ fn state_folder() -> Option<PathBuf> {
 
 fn describe(setup: &Setup) -> Value {
     let Setup { method, threads, simd, device, .. } = setup;
-    json!({ "method": method.name(), "threads": threads, "simd": simd.name(), "device": device.to_string() })
+    json!({ "method": method, "threads": threads, "simd": simd.to_string(), "device": device.to_string() })
 }
 
 fn summarize(setup: &Setup) -> String {
     let Setup { method, threads, simd, device, .. } = setup;
-    format!("{} on {device}, {}, {}", method.name(), Threads::count(*threads), simd.name())
+    format!("{method} on {device}, {}, {simd}", Threads::count(*threads))
 }

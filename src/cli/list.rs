@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use queens::{Format, List, Named, Result};
+use queens::{Format, List, Result};
 
 use super::options::{Threads, Vectors, named, natural, positive, size};
 use super::output::Output;
@@ -78,7 +78,7 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
         }
     })?;
     let (boards, threads, simd, seconds) =
-        (listed.boards, listed.threads, listed.simd.name(), started.elapsed().as_secs_f64());
+        (listed.boards, listed.threads, listed.simd, started.elapsed().as_secs_f64());
     console.summary(format_args!(
         "{boards} boards: backtrack, {}, {simd}, {seconds:.3} s",
         Threads::count(threads)

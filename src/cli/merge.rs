@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use queens::{Named, Result};
+use queens::Result;
 use serde_json::json;
 
 use super::{Answer, Console};
@@ -28,7 +28,7 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
         let _shown = console.bar.show("merge");
         queens::merge(&args.files)?
     };
-    let (n, method, pieces, repeated) = (merged.n, merged.method.name(), merged.pieces, merged.repeated);
+    let (n, method, pieces, repeated) = (merged.n, merged.method, merged.pieces, merged.repeated);
     let (count, files) = (merged.count.to_string(), args.files.len());
     if args.json {
         console.result(json!({

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use queens::{Named, Simd};
+use queens::Simd;
 
 #[derive(clap::Args)]
 pub(super) struct Threads {
@@ -51,8 +51,11 @@ impl FromStr for Sizes {
 }
 
 /// Parses one of a library enum's names, and lets help and completions list them.
-pub(super) fn named<T: Named>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::NAMES.iter().map(|&(name, _)| name)).try_map(|name| T::from_name(&name))
+pub(super) fn named<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
 }
 
 /// Parses a board size. The library refuses one that is past its limit.

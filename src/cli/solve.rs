@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use queens::{Format, Named, Result, Solve, SolveMethod, Verdict, default_threads};
+use queens::{Format, Result, Solve, SolveMethod, Verdict, default_threads};
 
 use super::bar::Shown;
 use super::options::{self, Threads, named};
@@ -93,7 +93,7 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
         _ => args.threads.threads.unwrap_or_else(default_threads),
     };
     let (at_most, seconds) = (if threads > 1 { "up to " } else { "" }, started.elapsed().as_secs_f64());
-    console.summary(format_args!("{}, {at_most}{}, {seconds:.3} s", method.name(), Threads::count(threads)));
+    console.summary(format_args!("{method}, {at_most}{}, {seconds:.3} s", Threads::count(threads)));
     Ok(answer)
 }
 

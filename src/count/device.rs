@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::checkerboard::{Card, default_workers, open_cards};
 use crate::error::{Error, Result};
 use crate::run::default_threads;
-use crate::simd::Path;
+use crate::simd::Instructions;
 
 /// Where a count runs. It is written `auto`, `cpu`, `gpu` or `gpu:0,2`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -55,21 +55,23 @@ impl fmt::Display for Device {
 
 /// A [`Device`] that has been opened.
 pub(super) struct Hardware {
-    pub(super) path: Path,
+    pub(super) instructions: Instructions,
     /// None for the processor.
     pub(super) cards: Vec<Arc<Card>>,
     pub(super) threads: Option<usize>,
 }
 
 impl Hardware {
-    pub(super) fn open(device: &Device, path: Path, threads: Option<usize>) -> Result<Self> {
-        let Device::Gpu(numbers) = device else { return Ok(Self { path, cards: Vec::new(), threads }) };
+    pub(super) fn open(device: &Device, instructions: Instructions, threads: Option<usize>) -> Result<Self> {
+        let Device::Gpu(numbers) = device else {
+            return Ok(Self { instructions, cards: Vec::new(), threads });
+        };
         let cards = open_cards(numbers)?;
         let threads = threads.unwrap_or_else(|| default_workers(&cards, default_threads()));
         if threads < cards.len() {
             return Err(Error::Invalid(format!("{0} GPU queues need at least {0} threads", cards.len())));
         }
-        Ok(Self { path, cards, threads: Some(threads) })
+        Ok(Self { instructions, cards, threads: Some(threads) })
     }
 
     pub(super) fn device(&self) -> Device {

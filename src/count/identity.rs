@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::CountMethod;
 use crate::board::{Puzzle, Square};
 use crate::error::{Error, Result};
-use crate::named::Named;
 use crate::run::Values;
 
 /// Everything that a job's pieces and their values depend on. Checkpoints hold it as it is.
@@ -63,7 +62,7 @@ pub(super) fn sum(values: &Values, pieces: usize) -> Result<u128> {
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "n = {}, {}", self.n, self.method.name())?;
+        write!(f, "n = {}, {}", self.n, self.method)?;
         for (squares, kind) in [(&self.queens, "queens"), (&self.blocked, "blocks")] {
             match &squares[..] {
                 [] => {}

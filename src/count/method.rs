@@ -8,13 +8,14 @@ use crate::backtrack::{self, Backtrack, Turns};
 use crate::board::{OpenSquares, Puzzle, require_symmetry};
 use crate::checkerboard;
 use crate::error::{Error, Result};
-use crate::named::Named;
 use crate::run::{Engine, Job};
-use crate::simd::{Path, Simd};
+use crate::simd::{Instructions, Simd};
 
 /// How solutions are counted. Every method gives the same count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum CountMethod {
     /// The method of the checkpoint, if there is one, or else the faster for this puzzle.
@@ -25,11 +26,6 @@ pub enum CountMethod {
     Checkerboard,
     /// Visits every solution, row by row.
     Backtrack,
-}
-
-impl Named for CountMethod {
-    const NAMES: &'static [(&'static str, Self)] =
-        &[("auto", Self::Auto), ("checkerboard", Self::Checkerboard), ("backtrack", Self::Backtrack)];
 }
 
 /// The options that bear on which engines run.
@@ -43,7 +39,7 @@ pub(super) struct Choices {
 }
 
 impl Choices {
-    pub(super) fn validate(&self, puzzle: &Puzzle) -> Result<Path> {
+    pub(super) fn validate(&self, puzzle: &Puzzle) -> Result<Instructions> {
         backtrack::validate_split(self.split_rows)?;
         if self.unique {
             require_symmetry(puzzle)?;
@@ -59,7 +55,7 @@ impl Choices {
                 "only backtracking splits rows; leave out the split or the method".into(),
             ));
         }
-        self.simd.path()
+        self.simd.instructions()
     }
 
     /// The method that the options ask for or imply.
@@ -76,13 +72,13 @@ impl Choices {
     }
 
     pub(super) fn job(&self, method: CountMethod, board: &OpenSquares, hardware: &Hardware) -> Result<Job> {
-        let Hardware { path, cards, threads } = hardware;
+        let Hardware { instructions, cards, threads } = hardware;
         // A board with one square or none has no colours to part.
         let main: Box<dyn Engine> = match method {
             CountMethod::Checkerboard if board.n >= 2 => {
-                checkerboard::engine(board, *path, cards, threads.unwrap_or(1))?
+                checkerboard::engine(board, *instructions, cards, threads.unwrap_or(1))?
             }
-            _ => Box::new(Backtrack::new(board, *path, self.split_rows)),
+            _ => Box::new(Backtrack::new(board, *instructions, self.split_rows)),
         };
         let turns = has_turns(board.n, self.unique).then(|| Box::new(Turns::new(board.n)) as _);
         Ok(Job::new(std::iter::once(main).chain(turns)))

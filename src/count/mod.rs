@@ -24,7 +24,7 @@ use crate::run::{
     Cancel, Job, Ledger, Notice, Pool, Progress, Record, Run, Saver, Settings, Shard, Span, Store, Values,
     lock, setters, with_ticks,
 };
-use crate::simd::{Path, Simd};
+use crate::simd::{Instructions, Simd};
 use device::Hardware;
 use method::Choices;
 use resume::Keeping;
@@ -239,8 +239,8 @@ impl Count {
     /// Checks the options, and opens the device.
     fn open(&self) -> Result<(OpenSquares, Hardware)> {
         Pool::validate(self.settings.threads)?;
-        let (board, path) = (OpenSquares::new(&self.puzzle)?, self.choices.validate(&self.puzzle)?);
-        Ok((board, Hardware::open(&self.choices.device, path, self.settings.threads)?))
+        let (board, instructions) = (OpenSquares::new(&self.puzzle)?, self.choices.validate(&self.puzzle)?);
+        Ok((board, Hardware::open(&self.choices.device, instructions, self.settings.threads)?))
     }
 
     /// The pieces of `job` that this count is to do.
@@ -258,7 +258,7 @@ impl Count {
         let pool = Pool::unless_small(hardware.threads, is_small)?;
         let (n, threads) = (self.puzzle.size(), pool.workers());
         memory::require(job.memory(threads), || format!("counting n = {n} on {threads} threads"))?;
-        Ok((pool, Setup { method, threads, simd: hardware.path.simd(), device: hardware.device() }))
+        Ok((pool, Setup { method, threads, simd: hardware.instructions.simd(), device: hardware.device() }))
     }
 
     fn notify(&self, notice: Notice) {
@@ -269,8 +269,14 @@ impl Count {
 }
 
 /// The solutions of `board`, by whichever method is faster, on a pool that is already there.
-pub(crate) fn count_on(board: &OpenSquares, path: Path, pool: &Pool, cancel: &Cancel) -> Result<u128> {
-    let job = Choices::default().job(faster(board), board, &Hardware::open(&Device::Cpu, path, None)?)?;
+pub(crate) fn count_on(
+    board: &OpenSquares,
+    instructions: Instructions,
+    pool: &Pool,
+    cancel: &Cancel,
+) -> Result<u128> {
+    let job =
+        Choices::default().job(faster(board), board, &Hardware::open(&Device::Cpu, instructions, None)?)?;
     let pieces: Vec<_> = (0..job.pieces.len()).collect();
     let pool = if job.cost(&pieces) < SMALL_JOB { &Pool::Inline } else { pool };
     memory::require(job.memory(pool.workers()), || "counting the skipped solutions".into())?;

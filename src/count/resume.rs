@@ -7,7 +7,6 @@ use super::identity::Identity;
 use super::{Count, CountMethod};
 use crate::board::OpenSquares;
 use crate::error::{Error, Result};
-use crate::named::Named;
 use crate::run::{Destination, Job, Notice, Record, Shard, Store, Values, digest};
 
 /// Where the user wants progress kept.
@@ -90,7 +89,7 @@ impl Count {
 }
 
 fn automatic_path(folder: &Path, identity: &Identity) -> PathBuf {
-    folder.join(format!("count-{}-{}-{}.json", identity.n, identity.method.name(), &digest(identity)[..16]))
+    folder.join(format!("count-{}-{}-{}.json", identity.n, identity.method, &digest(identity)[..16]))
 }
 
 fn describe(identity: &Identity, shard: Shard) -> String {

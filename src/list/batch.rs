@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::backtrack::{Lister, Prefix, Tail, Walk};
 use crate::board::{MAX_SEARCH_SIZE, OpenSquares, close_corners, is_first_of_class};
-use crate::simd::Path;
+use crate::simd::Instructions;
 
 /// Enough subtrees to make handing them out cheap.
 pub(super) const MOST_SUBTREES: usize = 16;
@@ -68,15 +68,15 @@ impl Found {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Search {
+pub(super) struct Listing {
     pub(super) board: OpenSquares,
-    pub(super) path: Path,
+    pub(super) instructions: Instructions,
     pub(super) unique: bool,
 }
 
-impl Search {
+impl Listing {
     pub(super) fn worker(self) -> impl FnMut(Batch) -> Found {
-        let mut lister = Lister::new(self.path);
+        let mut lister = Lister::new(self.instructions);
         move |batch| {
             let mut found = Found { passed: batch.passed, ..Found::default() };
             for root in batch.roots {

@@ -5,7 +5,7 @@ use crate::board::{OpenSquares, Square};
 use crate::count::count_on;
 use crate::error::Result;
 use crate::run::{Cancel, Pool};
-use crate::simd::Path;
+use crate::simd::Instructions;
 
 /// So few solutions are listed sooner than they are counted.
 const WORTH_JUMPING: u128 = 256;
@@ -18,7 +18,7 @@ pub(super) fn jump(
     walk: &mut Walk,
     mut skip: u128,
     board: &OpenSquares,
-    path: Path,
+    instructions: Instructions,
     pool: &Pool,
     cancel: &Cancel,
 ) -> Result<u128> {
@@ -26,7 +26,7 @@ pub(super) fn jump(
     while let Some(root) = walk.upcoming().filter(|_| skip >= WORTH_JUMPING) {
         let mut subtree = *board;
         (0..).zip(root.path()).for_each(|(row, &column)| subtree.fix(Square::new(row, column.into())));
-        let count = count_on(&subtree, path, pool, cancel)?;
+        let count = count_on(&subtree, instructions, pool, cancel)?;
         if count <= skip {
             skip -= count;
             walk.pass();

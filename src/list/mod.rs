@@ -15,7 +15,7 @@ use crate::backtrack::{Prefix, TAIL_ROWS, Walk, validate_split};
 use crate::board::{Format, OpenSquares, Puzzle, require_symmetry, svg};
 use crate::error::{Error, Result};
 use crate::run::{Pool, Progress, Settings, in_order, setters};
-use crate::simd::{Path, Simd};
+use crate::simd::{Instructions, Simd};
 use batch::{Batches, Found, Window};
 use text::Printer;
 
@@ -59,7 +59,7 @@ pub struct Listed {
 
 /// A listing that is under way.
 struct Listing {
-    search: batch::Search,
+    search: batch::Listing,
     pool: Pool,
     batches: Batches,
     window: Window,
@@ -114,7 +114,7 @@ impl List {
         }
         let printer = Printer::new(format, self.board()?.n);
         let Listing { search, pool, batches, mut window, meter } = self.start(printer.subtrees_a_batch())?;
-        let mut listed = Listed { boards: 0, threads: pool.workers(), simd: search.path.simd() };
+        let mut listed = Listed { boards: 0, threads: pool.workers(), simd: search.instructions.simd() };
         // Workers build the text only if all of it is wanted.
         let prints_all = window == Window::default();
         let mut write = |text: &[u8]| out.write_all(text).map_err(Error::io("write the boards"));
@@ -146,7 +146,7 @@ impl List {
 
     fn draw(&self, out: &mut dyn Write) -> Result<Listed> {
         let listing = self.start(batch::MOST_SUBTREES)?;
-        let (threads, simd) = (listing.pool.workers(), listing.search.path.simd());
+        let (threads, simd) = (listing.pool.workers(), listing.search.instructions.simd());
         let boards: Vec<_> = Solutions::new(listing).take(svg::MAX_BOARDS + 1).collect();
         self.settings.cancel.check()?;
         if boards.len() > svg::MAX_BOARDS {
@@ -164,7 +164,7 @@ impl List {
     }
 
     fn start(&self, subtrees_a_batch: usize) -> Result<Listing> {
-        let (board, path): (_, Path) = (self.board()?, self.simd.path()?);
+        let (board, instructions): (_, Instructions) = (self.board()?, self.simd.instructions()?);
         validate_split(self.split_rows)?;
         if self.unique {
             require_symmetry(&self.puzzle)?;
@@ -180,11 +180,12 @@ impl List {
         if window.is_closed() {
             walk.pass();
         } else if !self.unique {
-            window.skip = jump::jump(&mut walk, window.skip, &board, path, &pool, &self.settings.cancel)?;
+            window.skip =
+                jump::jump(&mut walk, window.skip, &board, instructions, &pool, &self.settings.cancel)?;
         }
         let meter =
             Meter { settings: self.settings.clone(), started: Instant::now(), from: walk.passed(), window };
-        let search = batch::Search { board, path, unique: self.unique };
+        let search = batch::Listing { board, instructions, unique: self.unique };
         Ok(Listing { search, pool, batches: Batches::new(walk, subtrees_a_batch), window, meter })
     }
 }

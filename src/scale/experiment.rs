@@ -10,7 +10,7 @@ use crate::checkerboard;
 use crate::count::{Count, CountMethod, faster};
 use crate::error::{Error, Result};
 use crate::run::{Pool, Progress, Settings, Span, default_threads, setters};
-use crate::simd::{Path, Simd};
+use crate::simd::{Instructions, Simd};
 
 /// Every subtree's time is kept, so their number is bounded.
 const MOST_SUBTREES: usize = 1_000_000;
@@ -106,7 +106,7 @@ impl Scale {
 
     /// Checks the options without running anything, and describes the machine.
     pub fn machine(&self) -> Result<Machine> {
-        self.stages().map(|(path, ..)| Machine::describe(path.simd()))
+        self.stages().map(|(instructions, ..)| Machine::describe(instructions.simd()))
     }
 
     /// Runs the experiment, and hands each measurement to `record` as it is made.
@@ -114,8 +114,8 @@ impl Scale {
     /// Each size is counted once to warm up. Repeats then go round all of its splits and threads, so that
     /// a slow spell of the machine is shared among them.
     pub fn run(&self, mut record: impl FnMut(&Measurement) -> Result<()>) -> Result<Study> {
-        let (path, threads, stages) = self.stages()?;
-        let (most, machine) = (threads[threads.len() - 1], Machine::describe(path.simd()));
+        let (instructions, threads, stages) = self.stages()?;
+        let (most, machine) = (threads[threads.len() - 1], Machine::describe(instructions.simd()));
         let share = |stage: &Stage, threads: usize| stage.cost / threads.min(machine.logical_cores) as f64;
         let round = |stage: &Stage| threads.iter().map(|&threads| share(stage, threads)).sum::<f64>();
         let cost =
@@ -156,7 +156,7 @@ impl Scale {
         let mut all = Vec::new();
         for stage in &stages {
             let solutions = measure(stage, most, stage.splits[0], 0)?.count;
-            let partial_boards = self.partial_boards(stage, path)?;
+            let partial_boards = self.partial_boards(stage, instructions)?;
             let start = all.len();
             all.extend(stage.splits.iter().map(|&split_rows| Series {
                 n: stage.board.n,
@@ -190,14 +190,16 @@ impl Scale {
         self.sizes.start() != self.sizes.end()
     }
 
-    fn partial_boards(&self, stage: &Stage, path: Path) -> Result<Option<u128>> {
+    fn partial_boards(&self, stage: &Stage, instructions: Instructions) -> Result<Option<u128>> {
         let is_wanted = self.compares_sizes()
             && (stage.method == CountMethod::Backtrack || stage.board.n <= LARGEST_EXTRA_WALK);
-        let walk = || backtrack::partial_boards(&stage.board, path, &Pool::new(None)?, &self.settings.cancel);
+        let walk = || {
+            backtrack::partial_boards(&stage.board, instructions, &Pool::new(None)?, &self.settings.cancel)
+        };
         is_wanted.then(walk).transpose()
     }
 
-    fn stages(&self) -> Result<(Path, Vec<usize>, Vec<Stage>)> {
+    fn stages(&self) -> Result<(Instructions, Vec<usize>, Vec<Stage>)> {
         let invalid = |reason: String| Err(Error::Invalid(reason));
         if self.sizes.is_empty() {
             return invalid("the range of sizes is reversed".into());
@@ -224,13 +226,13 @@ impl Scale {
         threads.extend((!self.compares_sizes()).then_some(1));
         threads.sort_unstable();
         threads.dedup();
-        let (path, most) = (self.simd.path()?, threads[threads.len() - 1]);
+        let (instructions, most) = (self.simd.instructions()?, threads[threads.len() - 1]);
         OpenSquares::new(&Puzzle::new(*self.sizes.end())?)?;
-        let stages = self.sizes.clone().map(|n| self.stage(n, path, most)).collect::<Result<_>>()?;
-        Ok((path, threads, stages))
+        let stages = self.sizes.clone().map(|n| self.stage(n, instructions, most)).collect::<Result<_>>()?;
+        Ok((instructions, threads, stages))
     }
 
-    fn stage(&self, n: usize, path: Path, most_threads: usize) -> Result<Stage> {
+    fn stage(&self, n: usize, instructions: Instructions, most_threads: usize) -> Result<Stage> {
         let board = OpenSquares::new(&Puzzle::new(n)?)?;
         let method = match self.method {
             CountMethod::Auto if self.splits.is_none() => faster(&board),
@@ -245,7 +247,7 @@ impl Scale {
                 cost: checkerboard::expected_seconds(&board) + 1e-4,
             });
         }
-        let engine = Backtrack::new(&board, path, None);
+        let engine = Backtrack::new(&board, instructions, None);
         let mut splits = self.splits.clone().unwrap_or_else(|| vec![engine.default_split(most_threads)]);
         splits.iter_mut().for_each(|rows| *rows = n.max(1).min(*rows));
         splits.sort_unstable();

@@ -5,7 +5,6 @@ use plotters::prelude::*;
 
 use super::{Measurement, Series, Study};
 use crate::error::{Error, Result};
-use crate::named::Named;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
@@ -55,8 +54,7 @@ impl Study {
         let most = first.timings().iter().map(|timing| timing.threads).fold(MOST_CORES, usize::max) as f64;
         let timings = self.series.iter().flat_map(Series::timings);
         let least = timings.filter_map(|timing| timing.speed_up).fold(1.0, f64::min);
-        let title =
-            format!("Speed-up at n = {}, {}, on {}", first.n, first.method.name(), self.machine.processor);
+        let title = format!("Speed-up at n = {}, {}, on {}", first.n, first.method, self.machine.processor);
         let mut chart = frame(area, &title)
             .build_cartesian_2d((1.0..most).log_scale().base(2.0), (least..most).log_scale().base(2.0))?;
         let whole = |value: &f64| format!("{value}");
@@ -118,7 +116,7 @@ impl Study {
             let split = last.series.split_rows.map_or(String::new(), |rows| format!(", {rows}-row split"));
             let points = curve.iter().map(|step| (step.series.n as i32, step.timing.median.as_secs_f64()));
             (chart.draw_series(LineSeries::new(points, colour.filled().stroke_width(2)).point_size(4))?)
-                .label(format!("{}{split}, threads: {}", last.series.method.name(), last.timing.threads))
+                .label(format!("{}{split}, threads: {}", last.series.method, last.timing.threads))
                 .legend(move |(x, y)| Circle::new((x + 10, y), 4, colour.filled()));
         }
         draw_legend(&mut chart)

@@ -34,7 +34,7 @@ impl Vector for Avx2 {
         fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
-        // SAFETY: `Path::run` names this type only where `is_available` found these features.
+        // SAFETY: `Instructions::run` names this type only where `is_available` found these features.
         unsafe { with_avx2(kernel) }
     }
 

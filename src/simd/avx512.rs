@@ -33,7 +33,7 @@ impl Vector for Avx512 {
         fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
-        // SAFETY: `Path::run` names this type only where `is_available` found these features.
+        // SAFETY: `Instructions::run` names this type only where `is_available` found these features.
         unsafe { with_avx512(kernel) }
     }
 

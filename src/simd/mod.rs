@@ -1,7 +1,7 @@
 //! Vector instructions, chosen at run time.
 //!
 //! A kernel is written once, against [`Vector`]. The types that implement that trait are private here,
-//! and [`Path::run`] names one only after its instructions were found on this processor. Every `unsafe`
+//! and [`Instructions::run`] names one only after its instructions were found on this processor. Every `unsafe`
 //! call to an intrinsic in this module rests on that.
 
 #[cfg(target_arch = "x86_64")]
@@ -17,11 +17,24 @@ mod vector;
 pub(crate) use transpose::{transpose_bits, transpose_words};
 pub(crate) use vector::{MAX_WORDS, Vector};
 
+use strum::VariantArray;
+
 use crate::error::{Error, Result};
-use crate::named::Named;
 
 /// A set of vector instructions. Every choice gives the same results.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Simd {
     /// The fastest that this processor has.
@@ -37,20 +50,10 @@ pub enum Simd {
     Portable,
 }
 
-impl Named for Simd {
-    const NAMES: &'static [(&'static str, Self)] = &[
-        ("auto", Self::Auto),
-        ("avx512", Self::Avx512),
-        ("avx2", Self::Avx2),
-        ("neon", Self::Neon),
-        ("portable", Self::Portable),
-    ];
-}
-
 impl Simd {
     /// The choices that this processor can run, fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        Self::NAMES.iter().map(|entry| entry.1).filter(|simd| match simd {
+        Self::VARIANTS.iter().copied().filter(|simd| match simd {
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => avx512::is_available(),
             #[cfg(target_arch = "x86_64")]
@@ -60,17 +63,19 @@ impl Simd {
         })
     }
 
-    pub(crate) fn path(self) -> Result<Path> {
-        Self::available().find(|&simd| self == Self::Auto || simd == self).map(Path).ok_or_else(|| {
-            let names: Vec<_> = Self::available().map(Self::name).collect();
-            Error::Invalid(format!("this processor lacks {}; it has {}", self.name(), names.join(", ")))
-        })
+    pub(crate) fn instructions(self) -> Result<Instructions> {
+        Self::available().find(|&simd| self == Self::Auto || simd == self).map(Instructions).ok_or_else(
+            || {
+                let names: Vec<_> = Self::available().map(|simd| simd.to_string()).collect();
+                Error::Invalid(format!("this processor lacks {self}; it has {}", names.join(", ")))
+            },
+        )
     }
 }
 
 /// A set of instructions that this processor is known to have.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Path(Simd);
+pub(crate) struct Instructions(Simd);
 
 /// Work that is generic over the vector type.
 pub(crate) trait Kernel {
@@ -79,7 +84,7 @@ pub(crate) trait Kernel {
     fn run<V: Vector>(self) -> Self::Output;
 }
 
-impl Path {
+impl Instructions {
     pub(crate) fn simd(self) -> Simd {
         self.0
     }

@@ -159,7 +159,7 @@ macro_rules! intrinsics {
         #[inline(always)]
         #[allow(unused_unsafe, reason = "some bodies only call other methods")]
         fn $name $arguments -> $output {
-            // SAFETY: `Path::run` names this type only on a processor with its instructions, and no
+            // SAFETY: `Instructions::run` names this type only on a processor with its instructions, and no
             // intrinsic used here takes a pointer.
             unsafe { $body }
         }

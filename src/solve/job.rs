@@ -11,7 +11,6 @@ use super::{SolveMethod, auto, backtrack, constraint, genetic, repair};
 use crate::board::{Attacks, Format, OpenSquares, Puzzle, Solution};
 use crate::error::{Error, Result};
 use crate::memory;
-use crate::named::Named;
 use crate::run::{Cancel, Pool};
 
 /// The largest board that is written in a format that grows with the square of n.
@@ -114,7 +113,6 @@ impl Solve {
     /// ```
     pub fn write(&self, format: Format, mut out: impl Write) -> Result<Verdict> {
         if format != Format::Columns && self.puzzle.size() > LARGEST_DRAWN {
-            let format = format.name();
             return Err(Error::TooLarge(format!(
                 "the {format} format takes n up to {LARGEST_DRAWN}; use the columns format"
             )));
@@ -137,7 +135,7 @@ impl Solve {
             SolveMethod::Genetic => Field::bytes(puzzle) + genetic::bytes(n),
         };
         memory::require(search_bytes + Attacks::bytes(n), || {
-            format!("solving n = {n} with the {} method", method.name())
+            format!("solving n = {n} with the {method} method")
         })?;
 
         let mut meter = Meter::start(self.cancel.clone(), self.timeout);
@@ -158,7 +156,6 @@ impl Solve {
                 "construct solves only empty boards; use auto for fixed queens or blocked squares".into(),
             )),
             method @ (SolveMethod::Construct | SolveMethod::Backtrack) if self.seed.is_some() => {
-                let method = method.name();
                 Err(Error::Invalid(format!("{method} makes no random choices; drop the seed, or use auto")))
             }
             SolveMethod::Backtrack => OpenSquares::new(&self.puzzle).map(|_| SolveMethod::Backtrack),

@@ -1,9 +1,19 @@
 //! The ways to find a solution.
 
-use crate::named::Named;
-
 /// How [`Solve`](crate::Solve) looks for a solution.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum SolveMethod {
     /// `Construct` for an empty board with no seed; otherwise `Repair` and `Constraint` in turns.
@@ -19,15 +29,4 @@ pub enum SolveMethod {
     Repair,
     /// A population of permutations, bred by selection, crossover and mutation. It may give up.
     Genetic,
-}
-
-impl Named for SolveMethod {
-    const NAMES: &'static [(&'static str, Self)] = &[
-        ("auto", Self::Auto),
-        ("construct", Self::Construct),
-        ("backtrack", Self::Backtrack),
-        ("constraint", Self::Constraint),
-        ("repair", Self::Repair),
-        ("genetic", Self::Genetic),
-    ];
 }

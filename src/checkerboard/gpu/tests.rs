@@ -78,7 +78,7 @@ impl Kernel for Decode {
 
 #[test]
 fn a_program_holds_every_placement_under_its_group() {
-    Simd::Auto.path().unwrap().run(Decode);
+    Simd::Auto.instructions().unwrap().run(Decode);
 }
 
 /// Compares the value of every piece.
@@ -108,7 +108,7 @@ impl Kernel for Pieces {
 #[ignore = "needs a GPU"]
 fn small_pieces_match_the_processor_on_every_vector_path() {
     for simd in Simd::available() {
-        simd.path().unwrap().run(Pieces(11, card(usize::MAX, usize::MAX)));
+        simd.instructions().unwrap().run(Pieces(11, card(usize::MAX, usize::MAX)));
     }
 }
 
@@ -119,7 +119,7 @@ fn small_limits_change_no_piece() {
     let cramped = card(3 * OVERSHOOT + 90_000, 16 << 10);
     // With the budget for plans spent, they travel with each batch.
     cramped.plan_bytes.store(cramped.plan_budget(), std::sync::atomic::Ordering::Relaxed);
-    Simd::Auto.path().unwrap().run(Pieces(14, cramped));
+    Simd::Auto.instructions().unwrap().run(Pieces(14, cramped));
 }
 
 struct HasRoomFor28(Vec<Arc<Card>>, usize);
@@ -144,14 +144,14 @@ fn small_cards_get_no_more_workers_than_n_28_has_room_for() {
     ] {
         let queues = vec![card(memory, usize::MAX); queues];
         assert_eq!(default_workers(&queues, cores), workers, "{memory} bytes");
-        assert!(Simd::Auto.path().unwrap().run(HasRoomFor28(queues, workers)), "{memory} bytes");
+        assert!(Simd::Auto.instructions().unwrap().run(HasRoomFor28(queues, workers)), "{memory} bytes");
     }
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn large_pieces_match_the_processor_on_a_modest_card() {
-    Simd::Auto.path().unwrap().run(Pieces(21, card(8_000_000_000, 48 << 10)));
+    Simd::Auto.instructions().unwrap().run(Pieces(21, card(8_000_000_000, 48 << 10)));
 }
 
 /// Compares a unit from each family of n = 18, with its weights shifted up and its batches this small.
@@ -185,13 +185,13 @@ impl Kernel for Strained {
 #[test]
 #[ignore = "needs a GPU"]
 fn small_units_lose_no_bits_of_a_sum_past_32() {
-    Simd::Auto.path().unwrap().run(Strained { shift: 24, batch_bytes: BATCH_BYTES });
+    Simd::Auto.instructions().unwrap().run(Strained { shift: 24, batch_bytes: BATCH_BYTES });
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn small_units_are_the_same_in_many_stripes_and_batches() {
-    Simd::Auto.path().unwrap().run(Strained { shift: 0, batch_bytes: 10_000 });
+    Simd::Auto.instructions().unwrap().run(Strained { shift: 0, batch_bytes: 10_000 });
 }
 
 /// Compares a unit of about so many cells from each family of large boards.
@@ -239,21 +239,26 @@ impl Kernel for Units {
 #[ignore = "needs a GPU"]
 fn small_units_of_large_boards_match_the_processor() {
     let card = card(8_000_000_000, 48 << 10);
-    Simd::Auto.path().unwrap().run(Units { sizes: &[25, 26, 27, 28], cells: 2_000, most_queens: 8, card });
+    Simd::Auto.instructions().unwrap().run(Units {
+        sizes: &[25, 26, 27, 28],
+        cells: 2_000,
+        most_queens: 8,
+        card,
+    });
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn small_units_of_the_widest_board_match_the_processor() {
     let card = card(usize::MAX, usize::MAX);
-    Simd::Auto.path().unwrap().run(Units { sizes: &[32], cells: 2_000, most_queens: 8, card });
+    Simd::Auto.instructions().unwrap().run(Units { sizes: &[32], cells: 2_000, most_queens: 8, card });
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn large_units_of_large_boards_match_the_processor() {
     for card in [card(usize::MAX, usize::MAX), card(8_000_000_000, 48 << 10)] {
-        Simd::Auto.path().unwrap().run(Units {
+        Simd::Auto.instructions().unwrap().run(Units {
             sizes: &[25, 26, 27, 28],
             cells: 10_000_000,
             most_queens: 10,

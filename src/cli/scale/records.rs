@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use queens::{Error, Machine, Measurement, Named, Result, Series, Study, Timing};
+use queens::{Error, Machine, Measurement, Result, Series, Study, Timing};
 use serde_json::{Value, json};
 
 use super::tables::PREDICTED_CORES;
@@ -38,7 +38,7 @@ impl Csv {
 
 fn fields(run: &Measurement) -> Value {
     json!({
-        "n": run.n, "method": run.method.name(), "threads": run.threads, "split_rows": run.split_rows,
+        "n": run.n, "method": run.method, "threads": run.threads, "split_rows": run.split_rows,
         "repeat": run.repeat, "seconds": run.time.as_secs_f64(), "count": run.count.to_string(),
         "tasks": run.timeline.len(), "work_seconds": run.work().as_secs_f64(),
     })
@@ -47,7 +47,7 @@ fn fields(run: &Measurement) -> Value {
 fn object(kind: &str, parts: impl IntoIterator<Item = Value>, machine: &Machine) -> Value {
     let machine = json!({
         "processor": machine.processor, "physical_cores": machine.physical_cores,
-        "logical_cores": machine.logical_cores, "simd": machine.simd.name(), "version": env!("CARGO_PKG_VERSION"),
+        "logical_cores": machine.logical_cores, "simd": machine.simd.to_string(), "version": env!("CARGO_PKG_VERSION"),
     });
     join_objects([json!({ "kind": kind })].into_iter().chain(parts).chain([machine]))
 }
@@ -66,7 +66,7 @@ pub(super) fn summary_objects(study: &Study) -> Vec<Value> {
     };
     let summary = |series: &Series| {
         let figures = json!({
-            "n": series.n, "method": series.method.name(), "split_rows": series.split_rows,
+            "n": series.n, "method": series.method, "split_rows": series.split_rows,
             "count": series.solutions.to_string(), "partial_boards": series.partial_boards.map(|boards| boards.to_string()),
             "timings": series.timings().iter().map(timing).collect::<Value>(), "amdahl_serial_fraction": series.amdahl(),
         });

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use queens::{Growth, Named, Series, Study, Timing};
+use queens::{Growth, Series, Study, Timing};
 
 use crate::cli::options::Threads;
 
@@ -12,10 +12,7 @@ pub(super) fn render(study: &Study, repeats: usize) -> String {
     let machine = &study.machine;
     let mut parts = vec![format!(
         "{}: {} physical and {} logical cores, {}. Times are medians of {repeats}.",
-        machine.processor,
-        machine.physical_cores,
-        machine.logical_cores,
-        machine.simd.name()
+        machine.processor, machine.physical_cores, machine.logical_cores, machine.simd
     )];
     if study.compares_sizes() {
         parts.extend(study.growth().iter().map(|curve| sizes(curve)));
@@ -107,7 +104,7 @@ fn sizes(curve: &[Growth]) -> String {
 
 fn describe(series: &Series) -> String {
     let split = series.split_rows.map_or(String::new(), |rows| format!(", {rows}-row split"));
-    format!("{}{split}", series.method.name())
+    format!("{}{split}", series.method)
 }
 
 fn caveat(timing: &Timing) -> String {

@@ -8,7 +8,7 @@ use crate::solve::meter::Meter;
 
 /// What is left to search of one part of the tree.
 #[derive(Clone)]
-pub(super) struct Branch {
+pub(super) struct Remainder {
     /// The queens placed so far.
     path: Vec<Choice>,
     /// Where the search goes on, below the path.
@@ -22,12 +22,12 @@ pub(super) enum Explored {
     Exhausted,
     /// `fork` is the least depth at which an alternative is left, if there is any.
     Paused {
-        rest: Branch,
+        rest: Remainder,
         fork: Option<usize>,
     },
 }
 
-impl Branch {
+impl Remainder {
     pub(super) fn root(line: usize) -> Self {
         Self { path: Vec::new(), next: Choice::first(line), kept: 0 }
     }
@@ -41,7 +41,7 @@ impl Branch {
 
 /// One turn at a branch: up to `budget` placements. Unless it fails, `board` ends as it began.
 pub(super) struct Visit<'a, B> {
-    pub(super) branch: &'a Branch,
+    pub(super) branch: &'a Remainder,
     pub(super) board: &'a mut B,
     /// The length of a path that solves the board.
     pub(super) queens: usize,
@@ -65,7 +65,7 @@ impl<B: Board> Visit<'_, B> {
     #[inline(always)]
     fn explore(self) -> Result<Explored> {
         let Self { branch, board, queens, mut budget, meter } = self;
-        let Branch { mut path, mut next, kept } = branch.clone();
+        let Remainder { mut path, mut next, kept } = branch.clone();
         for &choice in &path {
             meter.spend(board.work())?;
             board.place(choice);
@@ -104,7 +104,7 @@ impl<B: Board> Visit<'_, B> {
                 fork = Some(depth);
             }
         })?;
-        Ok(Explored::Paused { rest: Branch { path, next, kept }, fork })
+        Ok(Explored::Paused { rest: Remainder { path, next, kept }, fork })
     }
 }
 

@@ -53,13 +53,13 @@ words!(u32, u64, u128);
 /// The rows, then the columns. A filled line, or one off the board, has no open squares.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Lines<W, const N: usize>([[W; N]; 2]);
+struct OpenMasks<W, const N: usize>([[W; N]; 2]);
 
 /// A board of size up to `N`, the number of bits in `W`.
 #[derive(Clone)]
 pub(super) struct Masks<W, const N: usize> {
     /// The lines after each number of placements, so that undoing one costs nothing.
-    stack: Vec<Lines<W, N>>,
+    stack: Vec<OpenMasks<W, N>>,
     depth: usize,
     /// `safe[at][N + distance]`: the squares spared on a line that far from a queen at place `at` of hers.
     safe: Arc<[[[W; N]; 2]]>,
@@ -86,7 +86,7 @@ impl<W: Word, const N: usize> Masks<W, N> {
         // A queen near the centre attacks the most squares, so a central line wins a tie.
         let tag = |line: u32| (2 * (line % N as u32) + 1).abs_diff(n) << 8 | line;
         Self {
-            stack: vec![Lines(lines); field.free + 1],
+            stack: vec![OpenMasks(lines); field.free + 1],
             depth: 0,
             safe: (0..n).map(safe).collect(),
             tags: table(tag),

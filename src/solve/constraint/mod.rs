@@ -34,7 +34,7 @@ pub(super) enum Round {
 }
 
 /// A search that goes on one round at a time.
-pub(super) trait Search {
+pub(super) trait Resumable {
     fn round(&mut self) -> Result<Round>;
 
     fn finish(&mut self) -> Result<Option<Vec<u32>>> {
@@ -49,7 +49,7 @@ pub(super) trait Search {
 /// A search that was over before it began.
 struct Refuted;
 
-impl Search for Refuted {
+impl Resumable for Refuted {
     fn round(&mut self) -> Result<Round> {
         Ok(Round::Settled(None))
     }
@@ -77,7 +77,7 @@ pub(super) fn start<'a>(
     seed: u64,
     threads: Option<usize>,
     meter: &Meter,
-) -> Result<Box<dyn Search + 'a>> {
+) -> Result<Box<dyn Resumable + 'a>> {
     memory::require(bytes(field.puzzle, 1), || {
         format!("solving n = {} with the constraint method", field.n)
     })?;

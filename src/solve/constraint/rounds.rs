@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use super::board::Board;
-use super::branch::{Branch, Explored, Visit};
-use super::{Round, Search, bytes};
+use super::branch::{Explored, Remainder, Visit};
+use super::{Resumable, Round, bytes};
 use crate::error::Result;
 use crate::memory;
 use crate::run::{Pool, lock};
-use crate::simd::{Path, Simd};
+use crate::simd::{Instructions, Simd};
 use crate::solve::field::Field;
 use crate::solve::meter::Meter;
 
@@ -39,7 +39,7 @@ pub(super) struct Rounds<'a, B> {
     root: B,
     /// Copies of the root that no worker is using.
     spare_boards: Mutex<Vec<B>>,
-    branches: Vec<Branch>,
+    branches: Vec<Remainder>,
     budget: usize,
 }
 
@@ -47,7 +47,7 @@ impl<'a, B: Board> Rounds<'a, B> {
     pub(super) fn new(field: &'a Field, root: B, threads: Option<usize>, meter: Meter) -> Self {
         // A board with no free row has no line to choose, and is solved as it stands.
         let line = if field.free == 0 { Some(0) } else { root.tightest_line() };
-        let branches = line.map(Branch::root).into_iter().collect();
+        let branches = line.map(Remainder::root).into_iter().collect();
         let spare_boards = Mutex::default();
         Self { field, meter, threads, pool: None, root, spare_boards, branches, budget: FIRST_BUDGET }
     }
@@ -68,7 +68,7 @@ impl<'a, B: Board> Rounds<'a, B> {
     }
 
     /// Explores the branches in order, as far as the first that is solved or fails.
-    fn explore_all(&self, simd: Path) -> impl Iterator<Item = Result<Explored>> + use<B> {
+    fn explore_all(&self, simd: Instructions) -> impl Iterator<Item = Result<Explored>> + use<B> {
         let results: Vec<_> = self.branches.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
         let spare_boards = || lock(&self.spare_boards);
@@ -95,13 +95,13 @@ impl<'a, B: Board> Rounds<'a, B> {
     }
 }
 
-impl<B: Board> Search for Rounds<'_, B> {
+impl<B: Board> Resumable for Rounds<'_, B> {
     fn round(&mut self) -> Result<Round> {
         self.meter.check()?;
         self.start_threads_if_worthwhile()?;
         let work = self.work() as u64;
         let mut paused = Vec::new();
-        for explored in self.explore_all(Simd::Auto.path()?) {
+        for explored in self.explore_all(Simd::Auto.instructions()?) {
             match explored? {
                 Explored::Solved(queens) => return Ok(Round::Settled(Some(self.field.board_with(queens)))),
                 Explored::Exhausted => {}

@@ -5,7 +5,7 @@ use crate::run::Cancel;
 use crate::simd::Simd;
 use crate::solve::answer::Answer;
 use crate::solve::constraint::board::Board;
-use crate::solve::constraint::branch::{Branch, Explored, Visit};
+use crate::solve::constraint::branch::{Explored, Remainder, Visit};
 use crate::{List, Square};
 
 fn meter() -> Meter {
@@ -37,10 +37,10 @@ fn puzzles() -> impl Iterator<Item = (Puzzle, bool)> {
 
 /// Pauses after every other placement and splits wherever it can, so that a lost subtree would show.
 fn solves(field: &Field, mut board: impl Board, simd: Simd) -> bool {
-    let mut branches = Vec::from_iter(board.tightest_line().map(Branch::root));
+    let mut branches = Vec::from_iter(board.tightest_line().map(Remainder::root));
     while let Some(branch) = &branches.pop() {
         let visit = Visit { branch, board: &mut board, queens: field.free, budget: 2, meter: &mut meter() };
-        match simd.path().unwrap().run(visit).unwrap() {
+        match simd.instructions().unwrap().run(visit).unwrap() {
             Explored::Solved(queens) => {
                 Answer::Columns(field.board_with(queens)).check(field.puzzle, &meter()).unwrap();
                 return true;
