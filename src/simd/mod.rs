@@ -11,6 +11,8 @@ mod avx512;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
+#[cfg(test)]
+mod tests;
 mod transpose;
 mod vector;
 
