@@ -1,10 +1,14 @@
 //! Counts of up to a few seconds.
 
 use std::hint::black_box;
+use std::process::{Command, Stdio};
 
 use queens::{Count, Puzzle, Scale, Simd};
 
-use crate::measure::{lead, queens, ratio, report, seconds, shell, speed_up};
+use crate::measure::{QUEENS, command, lead, queens, ratio, report, seconds, shell, speed_up, succeed};
+
+/// The exit code of `timeout` when the time runs out.
+const TIMED_OUT: i32 = 124;
 
 pub(crate) fn checkerboard() {
     for (n, rounds) in [(19, 7), (20, 5), (21, 3)] {
@@ -19,7 +23,7 @@ pub(crate) fn backtrack() {
     speed_up("count 17 --method backtrack", 7);
     report("scale 17: s", seconds(1, [&queens("scale 17 -j 1,2")])[0], ..=30.0);
 
-    let plain = || drop(Count::new(Puzzle::new(16).unwrap()).split_rows(2).threads(1).run());
+    let plain = || drop(Count::new(Puzzle::new(16).unwrap()).split_rows(2).threads(1).run().unwrap());
     let mut ratios = Vec::new();
     let record = |run: &queens::Measurement| {
         ratios.push(run.time.as_secs_f64() / seconds(1, [&plain])[0]);
@@ -83,17 +87,16 @@ pub(crate) fn auto() {
             let count = |method: &str| format!("count {n}{} --method {method}", options(n));
             // A method that is still running after this long is not the faster one, or is the one chosen.
             let is_quick = |method: &&str| {
-                let started = std::time::Instant::now();
-                shell(format!("timeout 1 $Q {} 2>&-; true", count(method)))();
-                started.elapsed().as_secs_f64() < 0.9
+                let mut timed = Command::new("timeout");
+                let ran = timed.args(["1", QUEENS]).args(count(method).split(' ')).output().unwrap();
+                assert!(ran.status.success() || ran.status.code() == Some(TIMED_OUT), "{ran:?}");
+                ran.status.success()
             };
             let quick: Vec<_> = ["backtrack", "checkerboard"].into_iter().filter(is_quick).collect();
             let time = |method: &str| {
-                let jobs = [count("auto"), count(method)].map(|arguments| {
-                    move || {
-                        drop(crate::measure::command(&arguments).stderr(std::process::Stdio::null()).status())
-                    }
-                });
+                // On a board with no solution, the fixed queens clash, and stderr says so.
+                let jobs = [count("auto"), count(method)]
+                    .map(|arguments| move || succeed(command(&arguments).stderr(Stdio::null())));
                 let rounds = (0.15 / seconds(1, [&jobs[1]])[0]) as usize;
                 let [auto, other] = seconds(rounds.clamp(3, 61), [&jobs[0], &jobs[1]]);
                 auto / other
@@ -111,9 +114,9 @@ pub(crate) fn small() {
         report(&format!("{arguments}: ms"), 1e3 * seconds(301, [&queens(arguments)])[0], ..=3.0);
     }
     let calls: [(&str, &dyn Fn()); 3] = [
-        ("count(8)", &|| drop(black_box(queens::count(black_box(8))))),
-        ("solutions(8).count()", &|| _ = black_box(queens::solutions(black_box(8)).unwrap().count())),
-        ("solve(8)", &|| drop(black_box(queens::solve(black_box(8))))),
+        ("count(8)", &|| assert_eq!(queens::count(black_box(8)).unwrap(), 92)),
+        ("solutions(8).count()", &|| assert_eq!(queens::solutions(black_box(8)).unwrap().count(), 92)),
+        ("solve(8)", &|| assert!(queens::solve(black_box(8)).unwrap().is_some())),
     ];
     for (call, job) in calls {
         report(&format!("{call}: microseconds"), 1e6 * seconds(10_001, [job])[0], ..=100.0);
