@@ -109,7 +109,7 @@ fn a_bad_file_is_refused_by_name_and_left_alone() {
         ("", "empty"),
         ("my notes\n", "not a queens checkpoint"),
         ("{\"format\": \"other\", \"version\": 1}", "not a queens checkpoint"),
-        (&good.replace("\"version\": 1", "\"version\": 2"), "format version 2"),
+        (&good.replace("\"version\": 2", "\"version\": 3"), "format version 3"),
         (&good.replace("\"0\": \"", "\"0\": \"1"), "checksum"),
         (&good.replace("\"n\": 12", "\"n\": 13"), "checksum"),
         (&good.replace("\"unique\"", "\"other\""), "damaged"),
@@ -303,7 +303,7 @@ mod processes {
     fn an_autosave_resumes_and_goes_only_once_the_result_is_out() {
         let folder = Folder::new();
         let state = folder.0.path().join("queens");
-        assert!(matches!(interrupted_autosave(&state)[..], [Notice::Saved(_)]));
+        assert!(matches!(interrupted_autosave(&state)[..], [Notice::Saved(_), Notice::Holds { .. }]));
 
         let unwritten = run(shell("$Q count 17 >/dev/full").env("XDG_STATE_HOME", folder.0.path()));
         assert!(unwritten.code == Some(2) && unwritten.stderr.contains("resuming"), "{unwritten:?}");

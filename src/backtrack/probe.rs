@@ -7,7 +7,7 @@ use super::tree::Prefix;
 use crate::board::OpenSquares;
 
 /// About what one core takes for each partial board, with 512-bit vectors.
-const NODE_SECONDS: f64 = 0.32e-9;
+pub(super) const NODE_SECONDS: f64 = 0.32e-9;
 
 /// A prefix at `depth` or a dead end, reached from `root` by random choices, and the number of those
 /// like it that its level would have if every branch were like this one (Knuth, 1975).

@@ -74,10 +74,15 @@ impl Counter {
         self.push(root);
     }
 
-    /// The solutions in all of the subtrees, and the partial boards below their roots.
-    pub(crate) fn finish(&mut self) -> (u128, u128) {
+    /// The solutions in all of the subtrees.
+    pub(crate) fn finish(&mut self) -> u128 {
         self.instructions.run(Sweeps { search: self, to_the_end: true });
-        (self.solutions, self.visited)
+        self.solutions
+    }
+
+    /// The partial boards below their roots that have been seen so far.
+    pub(super) fn visited(&self) -> u128 {
+        self.visited
     }
 }
 

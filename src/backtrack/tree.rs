@@ -1,6 +1,14 @@
 //! The row-by-row search tree, and a walk over its upper levels.
 
+use std::ops::Range;
+
 use crate::board::{MAX_SEARCH_SIZE, OpenSquares, bits};
+use crate::run::Step;
+
+/// A board's *step* below a root is the number whose digits, in base 32, are its columns in the next so many
+/// rows, with 0 past the last row. Steps thus follow canonical order. Checkpoints rely on this.
+pub(super) const STEP_ROWS: usize = 24;
+pub(super) const STEPS: Step = 1 << (5 * STEP_ROWS);
 
 /// A board whose first rows are filled: the root of an independent subtree.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +65,14 @@ impl Prefix {
         Self { open: self.open & ((1 << n.div_ceil(2)) - 1), ..self }
     }
 
+    /// The steps of the boards that begin like this one, which is at most [`STEP_ROWS`] below `root`.
+    pub(super) fn steps(&self, root: &Self) -> Range<Step> {
+        let digits = &self.path()[root.depth()..];
+        let number = digits.iter().fold(0, |number, &column| number << 5 | Step::from(column));
+        let shift = 5 * (STEP_ROWS - digits.len());
+        number << shift..(number + 1) << shift
+    }
+
     fn child(&self, board: &OpenSquares, column: usize) -> Self {
         let (bit, mut child) = (1 << column, *self);
         child.path[self.depth()] = column as u8;
@@ -92,6 +108,53 @@ pub(crate) struct Walk {
 impl Walk {
     pub(crate) fn new(board: &OpenSquares, root: Prefix, depth: usize) -> Self {
         Self { board: *board, depth, ahead: vec![(root, 1.0)], passed: 0.0, visited: 0 }
+    }
+
+    /// A walk over only these `steps` of `root`. Where they begin or end below `depth`, it yields the
+    /// largest subtrees that are within them.
+    pub(super) fn within(board: &OpenSquares, root: Prefix, steps: &Range<Step>, depth: usize) -> Self {
+        let mut walk = Self { board: *board, depth, ahead: Vec::with_capacity(64), passed: 0.0, visited: 0 };
+        walk.cover(&root, steps, root, 1.0);
+        walk.ahead.reverse();
+        walk
+    }
+
+    /// Adds the largest subtrees of `prefix`, which is this `share` of `root`, that are within `steps`.
+    fn cover(&mut self, root: &Prefix, steps: &Range<Step>, prefix: Prefix, share: f64) {
+        let (own, board) = (prefix.steps(root), self.board);
+        if steps.contains(&own.start) && (own.end <= steps.end || prefix.is_full) {
+            self.ahead.push((prefix, share));
+        } else if own.start < steps.end && steps.start < own.end {
+            let share = share / f64::from(prefix.open.count_ones());
+            prefix.children(&board).for_each(|child| self.cover(root, steps, child, share));
+        }
+    }
+
+    /// The share of the root that is ahead.
+    pub(super) fn left(&self) -> f64 {
+        self.ahead.iter().map(|(_, share)| share).sum()
+    }
+
+    /// The subtree with which about the second half of what is ahead begins, unless only one is left.
+    pub(super) fn halfway(mut self) -> Option<Prefix> {
+        loop {
+            self.ahead.retain(|(prefix, _)| prefix.is_live());
+            if self.ahead.len() != 1 || !self.open() {
+                break;
+            }
+        }
+        // The last subtree comes first here, and the upcoming one must stay in the first half.
+        let (mut half, later) = (self.left() / 2.0, self.ahead.split_last()?.1);
+        let middle = later.iter().find(|(_, share)| {
+            half -= share;
+            half < share / 2.0
+        });
+        middle.or(later.last()).map(|&(prefix, _)| prefix)
+    }
+
+    /// The depth of the prefixes that it yields.
+    pub(super) fn depth(&self) -> usize {
+        self.depth
     }
 
     /// The share of the root that is behind, taking sibling subtrees to be equal.

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use crate::board::{MAX_SEARCH_SIZE, Square, bits};
 use crate::error::Result;
-use crate::run::{Engine, Piece, Run, Sampler};
+use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Slice, Step, Task};
 
 /// The lines that some queens take.
 #[derive(Clone, Copy, Default)]
@@ -83,15 +83,16 @@ impl Turn {
     }
 
     /// Counts in steps short enough to be cancelled.
-    fn count_in_steps(&self, taken: Taken, run: &Run) -> Result<u64> {
+    fn count_in_steps(&self, taken: Taken, check: Check) -> Result<u64> {
         if self.n - taken.rows.count_ones() as usize <= 18 {
             return Ok(self.count(taken));
         }
-        run.check()?;
-        self.children(taken, u32::MAX).into_iter().map(|child| self.count_in_steps(child, run)).sum()
+        check()?;
+        self.children(taken, u32::MAX).into_iter().map(|child| self.count_in_steps(child, check)).sum()
     }
 }
 
+/// A piece takes seconds at most, even at n = 32, so it is one step.
 pub(crate) struct Turns {
     turns: [Turn; 2],
     /// Each piece's turn and first queens.
@@ -112,39 +113,61 @@ impl Turns {
             }
             let seconds = [2e-12 * 3f64.powi(n as i32), 1e-9 * 1.7f64.powi(n as i32)][family];
             let cost = seconds / (starts.len() - pieces.len()) as f64;
-            pieces.resize(starts.len(), Piece { family, size: 1, cost });
+            pieces.resize(starts.len(), Piece { family, size: 1, steps: 1, cost });
         }
         Self { turns, starts, pieces }
     }
 
-    fn value(&self, piece: usize, run: &Run) -> Result<u128> {
+    fn value(&self, piece: usize, check: Check) -> Result<u128> {
         let (turn, start) = (&self.turns[self.starts[piece].0], self.starts[piece].1);
-        Ok(turn.weight * u128::from(turn.count_in_steps(start, run)?))
+        Ok(turn.weight * u128::from(turn.count_in_steps(start, check)?))
     }
 }
 
-impl Engine for Turns {
+impl Pieces for Turns {
     fn pieces(&self) -> &[Piece] {
         &self.pieces
     }
 
-    fn compute(&self, pending: &[usize], run: &Run) -> Result<()> {
-        let count = |&piece: &usize| {
-            run.finish(piece, self.value(piece, run)?);
-            run.advance(self.pieces[piece].cost);
-            Ok(())
+    fn definition(&self) -> Vec<u32> {
+        let numbers = |(_, start): &(usize, Taken)| {
+            [start.rows, start.columns, start.falling as u32, (start.falling >> 32) as u32]
         };
-        run.share(pending.iter(), |_| Ok(count))
+        self.starts.iter().flat_map(numbers).collect()
     }
 
-    fn sampler<'a>(&'a self, _: usize, run: &'a Run) -> Result<Sampler<'a>> {
-        Ok(Box::new(move |piece, _| {
-            let started = Instant::now();
-            self.value(piece, run).map(|_| started.elapsed().as_secs_f64())
-        }))
+    fn share(&self, _: &Part) -> f64 {
+        1.0
     }
 
-    fn memory(&self, _: usize) -> u64 {
+    fn memory(&self, _: &[usize], _: usize, _: Access) -> u64 {
         size_of::<Self>() as u64
+    }
+}
+
+impl Engine for Turns {
+    type Worker = ();
+    type Shared = ();
+
+    fn tasks<'a>(&'a self, pending: &'a [Part], _: usize) -> impl Iterator<Item = Task<()>> + Send + 'a {
+        pending.iter().map(|part| Task { parts: vec![part.clone()], shared: () })
+    }
+
+    fn worker(&self, _: usize, _: bool) -> Result<()> {
+        Ok(())
+    }
+
+    fn advance(&self, (): &mut (), (): &(), part: &Part, _: f64, check: Check) -> Result<Slice> {
+        let effort = Some(self.pieces[part.piece].cost);
+        Ok(Slice { end: part.steps.end, value: self.value(part.piece, check)?, effort })
+    }
+
+    fn middle(&self, _: &Part) -> Option<Step> {
+        None
+    }
+
+    fn sample(&self, (): &mut (), piece: usize, _: u64, check: Check) -> Result<f64> {
+        let started = Instant::now();
+        self.value(piece, check).map(|_| started.elapsed().as_secs_f64())
     }
 }

@@ -1,5 +1,6 @@
 //! Running the pieces, the same way on the processor and on cards.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -9,17 +10,15 @@ use super::model::Costs;
 use super::quarter::Set;
 use super::shared::Shared;
 use crate::error::Result;
-use crate::run::{Engine, Piece, Run, Sampler};
-
-/// Fails once the job should stop.
-pub(super) type Check<'a> = &'a dyn Fn() -> Result<()>;
+pub(super) use crate::run::Check;
+use crate::run::{Access, Engine, Part, Piece, Pieces, Slice, Step, Task};
 
 /// Something that computes units.
 pub(super) trait Backend: Sync {
     /// What the units with one set of even rows share. It is built once, for all workers.
     type Row: Send + Sync;
     /// One worker's buffers.
-    type Worker;
+    type Worker: Send;
 
     /// The most bytes of one colour's sheets that a worker holds on the host.
     const SHEET_BYTES: usize;
@@ -69,86 +68,118 @@ pub(super) struct Checkerboard<B> {
 }
 
 impl<B: Backend> Checkerboard<B> {
-    /// A tile's rows, built together with any other worker that needs them.
-    fn rows<'a>(
+    /// The sum of these units of `piece`, whose tile's `rows` are built.
+    fn sum(
         &self,
         worker: &mut B::Worker,
-        tile: usize,
-        shared: &'a Shared<B::Row>,
-        run: &Run,
-    ) -> Result<Vec<(Set, &'a B::Row)>> {
-        let (family, costs, even_rows) = self.layout.tile(tile);
-        let build = |index: usize| {
-            let row = self.backend.row(worker, family, costs, even_rows[index]);
-            run.advance(costs.planning_seconds(family, even_rows[index]));
-            row
-        };
-        let rows = shared.all(|| run.check(), build)?;
-        Ok(even_rows.iter().copied().zip(rows).collect())
-    }
-
-    fn units(
-        &self,
-        worker: &mut B::Worker,
-        family: &Family,
-        rows: &[(Set, &B::Row)],
-        odd_rows: Set,
+        rows: &Shared<B::Row>,
+        piece: usize,
+        units: Range<usize>,
         check: Check,
     ) -> Result<u128> {
-        let rows: Vec<_> =
-            rows.iter().copied().filter(|&(even, _)| family.unit_weight(even, odd_rows) > 0).collect();
-        if rows.is_empty() { Ok(0) } else { self.backend.units(worker, family, &rows, odd_rows, check) }
+        let (tile, odd_rows) = self.layout.piece(piece);
+        let (family, _, even_rows) = self.layout.tile(tile);
+        let (height, mut sum) = (even_rows.len(), 0);
+        for (line, &odd) in
+            odd_rows.iter().enumerate().take(units.end.div_ceil(height)).skip(units.start / height)
+        {
+            let wanted: Vec<_> = (0..height)
+                .filter(|row| {
+                    units.contains(&(line * height + row)) && family.unit_weight(even_rows[*row], odd) > 0
+                })
+                .map(|row| (even_rows[row], rows.get(row)))
+                .collect();
+            if !wanted.is_empty() {
+                sum += self.backend.units(worker, family, &wanted, odd, check)?;
+            }
+        }
+        Ok(sum)
     }
 
-    fn piece(&self, worker: &mut B::Worker, piece: usize, shared: &Shared<B::Row>, run: &Run) -> Result<()> {
-        let (tile, odd_rows) = self.layout.piece(piece);
-        let (family, check) = (self.layout.tile(tile).0, || run.check());
-        let (rows, mut value) = (self.rows(worker, tile, shared, run)?, 0);
-        for &odd in odd_rows {
-            value += self.units(worker, family, &rows, odd, &check)?;
-            run.advance(self.layout.pieces[piece].cost / odd_rows.len() as f64 - self.layout.planning(tile));
-        }
-        run.finish(piece, value);
-        Ok(())
+    /// Room for the rows of the tile that `piece` is in.
+    fn rows(&self, piece: usize) -> Arc<Shared<B::Row>> {
+        Arc::new(Shared::new(self.layout.height(piece)))
     }
 }
 
-impl<B: Backend> Engine for Checkerboard<B> {
+impl<B: Backend> Pieces for Checkerboard<B> {
     fn pieces(&self) -> &[Piece] {
         &self.layout.pieces
     }
 
-    fn compute(&self, pending: &[usize], run: &Run) -> Result<()> {
-        self.backend.verify(&self.layout, &|| run.check())?;
-        // A tile's rows live for as long as one of its pieces holds them.
-        let tasks = self.layout.schedule(pending).into_iter().flat_map(|pieces| {
-            let shared = Arc::new(Shared::new(self.layout.tile(self.layout.piece(pieces[0]).0).2.len()));
-            pieces.iter().map(move |&piece| (piece, shared.clone()))
-        });
-        run.share(tasks, |number| {
-            let mut worker = self.backend.worker(number, false)?;
-            Ok(move |(piece, shared): (usize, Arc<Shared<B::Row>>)| {
-                self.piece(&mut worker, piece, &shared, run)
-            })
+    fn definition(&self) -> Vec<u32> {
+        self.layout.definition()
+    }
+
+    fn share(&self, part: &Part) -> f64 {
+        self.layout.unit_costs(part).map(|(_, cost)| cost).sum::<f64>() / self.layout.pieces[part.piece].cost
+    }
+
+    fn memory(&self, pending: &[usize], workers: usize, access: Access) -> u64 {
+        self.layout.memory(pending, workers, access, B::SHEET_BYTES)
+    }
+
+    fn stand_ins(&self, longest: f64) -> Vec<usize> {
+        self.layout.stand_ins(longest)
+    }
+}
+
+impl<B: Backend> Engine for Checkerboard<B> {
+    type Worker = B::Worker;
+    /// A tile's rows, which live for as long as one of its tasks does.
+    type Shared = Arc<Shared<B::Row>>;
+
+    fn verify(&self, check: Check) -> Result<()> {
+        self.backend.verify(&self.layout, check)
+    }
+
+    fn tasks<'a>(
+        &'a self,
+        pending: &'a [Part],
+        _: usize,
+    ) -> impl Iterator<Item = Task<Self::Shared>> + Send + 'a {
+        self.layout.schedule(pending).into_iter().flat_map(|parts| {
+            let rows = self.rows(parts[0].piece);
+            parts.iter().map(move |part| Task { parts: vec![part.clone()], shared: rows.clone() })
         })
     }
 
-    fn sampler<'a>(&'a self, number: usize, run: &'a Run) -> Result<Sampler<'a>> {
-        let mut worker = self.backend.worker(number, true)?;
-        Ok(Box::new(move |piece, seed| {
-            let (tile, odd_rows) = self.layout.piece(piece);
-            let ((family, _, even_rows), check) = (self.layout.tile(tile), || run.check());
-            let (shared, started) = (Shared::new(even_rows.len()), Instant::now());
-            let rows = self.rows(&mut worker, tile, &shared, run)?;
-            let planning = started.elapsed();
-            self.units(&mut worker, family, &rows, odd_rows[seed as usize % odd_rows.len()], &check)?;
-            let units = started.elapsed() - planning;
-            let on_host = planning.as_secs_f64() / self.layout.width(tile) as f64 + units.as_secs_f64();
-            Ok(on_host.max(self.backend.card_seconds(&mut worker)) * odd_rows.len() as f64)
-        }))
+    fn worker(&self, number: usize, is_sampler: bool) -> Result<B::Worker> {
+        self.backend.worker(number, is_sampler)
     }
 
-    fn memory(&self, workers: usize) -> u64 {
-        self.layout.memory(workers, B::SHEET_BYTES)
+    fn prepare(&self, worker: &mut B::Worker, rows: &Self::Shared, piece: usize, check: Check) -> Result<()> {
+        let (family, costs, even_rows) = self.layout.tile(self.layout.piece(piece).0);
+        rows.build(check, |row| self.backend.row(worker, family, costs, even_rows[row]))
+    }
+
+    fn advance(
+        &self,
+        worker: &mut B::Worker,
+        rows: &Self::Shared,
+        part: &Part,
+        allowance: f64,
+        check: Check,
+    ) -> Result<Slice> {
+        let units = part.steps.start as usize..self.layout.reach(part, allowance);
+        let value = self.sum(worker, rows, part.piece, units.clone(), check)?;
+        let counted = Part { piece: part.piece, steps: part.steps.start..units.end as Step };
+        Ok(Slice { end: counted.steps.end, value, effort: Some(counted.cost(self)) })
+    }
+
+    fn middle(&self, part: &Part) -> Option<Step> {
+        self.layout.middle(part).map(|unit| unit as Step)
+    }
+
+    fn sample(&self, worker: &mut B::Worker, piece: usize, seed: u64, check: Check) -> Result<f64> {
+        let ((tile, odd_rows), height) = (self.layout.piece(piece), self.layout.height(piece));
+        let (rows, started) = (self.rows(piece), Instant::now());
+        self.prepare(worker, &rows, piece, check)?;
+        let planning = started.elapsed();
+        let first = seed as usize % odd_rows.len() * height;
+        self.sum(worker, &rows, piece, first..first + height, check)?;
+        let units = started.elapsed() - planning;
+        let on_host = planning.as_secs_f64() / self.layout.width(tile) as f64 + units.as_secs_f64();
+        Ok(on_host.max(self.backend.card_seconds(worker)) * odd_rows.len() as f64)
     }
 }

@@ -30,7 +30,7 @@ pub(crate) use gpu::{Card, default_workers, open as open_cards};
 
 use crate::board::OpenSquares;
 use crate::error::Result;
-use crate::run::Engine;
+use crate::run::Job;
 use crate::simd::{Instructions, Kernel, Vector};
 use cpu::Cpu;
 use engine::Checkerboard;
@@ -38,32 +38,44 @@ use family::Family;
 use gpu::Gpu;
 use layout::Layout;
 
-/// The engine for a board from n = 2. With `cards`, it runs on those, fed by so many `workers`.
-pub(crate) fn engine(
-    board: &OpenSquares,
-    instructions: Instructions,
-    cards: &[Arc<Card>],
-    workers: usize,
-) -> Result<Box<dyn Engine>> {
-    struct Build<'a>(Vec<Family>, &'a [Arc<Card>], usize);
+/// What a count runs on, and how.
+#[derive(Clone, Copy)]
+pub(crate) struct Options<'a> {
+    pub(crate) instructions: Instructions,
+    /// None for the processor.
+    pub(crate) cards: &'a [Arc<Card>],
+    /// The most threads that will feed those.
+    pub(crate) workers: usize,
+    /// Whether to pin one more queen than is fastest, which reaches the same values in another way.
+    pub(crate) adds_pin: bool,
+}
+
+/// The pieces of a board from n = 2.
+pub(crate) fn job(board: &OpenSquares, options: Options) -> Result<Job> {
+    struct Build<'a> {
+        families: Vec<Family>,
+        options: Options<'a>,
+    }
 
     impl Kernel for Build<'_> {
-        type Output = Result<Box<dyn Engine>>;
+        type Output = Result<Job>;
 
-        fn run<V: Vector>(self) -> Self::Output {
-            let Self(families, cards, workers) = self;
-            if cards.is_empty() {
-                return Ok(Box::new(Checkerboard {
-                    backend: Cpu::<V>::new(),
-                    layout: Layout::new(families, &cpu::PRICES),
-                }));
+        fn run<V: Vector>(self) -> Result<Job> {
+            let Options { cards, workers, adds_pin, .. } = self.options;
+            let mut layout =
+                Layout::new(self.families, if cards.is_empty() { &cpu::PRICES } else { &gpu::PRICES });
+            if adds_pin {
+                layout.add_pin();
             }
-            let backend = Gpu::<V>::new(cards.to_vec(), workers, &families)?;
-            Ok(Box::new(Checkerboard { backend, layout: Layout::new(families, &gpu::PRICES) }))
+            if cards.is_empty() {
+                return Ok(Job::new(Checkerboard { backend: Cpu::<V>::new(), layout }));
+            }
+            let backend = Gpu::<V>::new(cards.to_vec(), workers, &layout.families)?;
+            Ok(Job::new(Checkerboard { backend, layout }))
         }
     }
 
-    instructions.run(Build(Family::all(board), cards, workers))
+    options.instructions.run(Build { families: Family::all(board), options })
 }
 
 /// About what one core takes, with 512-bit vectors.

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::Result;
+use crate::run::Check;
 
 pub(super) struct Shared<T> {
     slots: Vec<OnceLock<T>>,
@@ -16,14 +17,19 @@ impl<T> Shared<T> {
     }
 
     /// Builds those that no other worker has begun, and then waits for the rest.
-    pub(super) fn all(
-        &self,
-        check: impl Fn() -> Result<()>,
-        mut build: impl FnMut(usize) -> T,
-    ) -> Result<Vec<&T>> {
+    pub(super) fn build(&self, check: Check, mut build: impl FnMut(usize) -> T) -> Result<()> {
         let claims = std::iter::repeat_with(|| self.unclaimed.fetch_add(1, Ordering::Relaxed));
-        let mut get = |index: usize| check().map(|()| self.slots[index].get_or_init(|| build(index)));
-        claims.take_while(|&index| index < self.slots.len()).try_for_each(|index| get(index).map(drop))?;
-        (0..self.slots.len()).map(get).collect()
+        for index in claims.take_while(|&index| index < self.slots.len()).chain(0..self.slots.len()) {
+            if self.slots[index].get().is_none() {
+                check()?;
+                self.slots[index].get_or_init(|| build(index));
+            }
+        }
+        Ok(())
+    }
+
+    /// One of the things, once [`Shared::build`] has succeeded.
+    pub(super) fn get(&self, index: usize) -> &T {
+        self.slots[index].get().expect("it was built first")
     }
 }

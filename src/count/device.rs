@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::checkerboard::{Card, default_workers, open_cards};
 use crate::error::{Error, Result};
-use crate::run::default_threads;
+use crate::run::{default_threads, processor_name};
 use crate::simd::Instructions;
 
 /// Where a count runs. It is written `auto`, `cpu`, `gpu` or `gpu:0,2`.
@@ -72,6 +72,11 @@ impl Hardware {
             return Err(Error::Invalid(format!("{0} GPU queues need at least {0} threads", cards.len())));
         }
         Ok(Self { instructions, cards, threads: Some(threads) })
+    }
+
+    /// What a checkpoint calls it.
+    pub(super) fn name(&self) -> String {
+        if self.cards.is_empty() { processor_name() } else { self.device().to_string() }
     }
 
     pub(super) fn device(&self) -> Device {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::CountMethod;
 use crate::board::{Puzzle, Square};
 use crate::error::{Error, Result};
-use crate::run::Values;
+use crate::run::{Subject, Values};
 
 /// Everything that a job's pieces and their values depend on. Checkpoints hold it as it is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +18,35 @@ pub(super) struct Identity {
     pub(super) unique: bool,
     queens: Vec<String>,
     blocked: Vec<String>,
+}
+
+/// The choices by which a method cut a job into pieces. A count adopts those of its checkpoint, so that a
+/// later release may choose otherwise. A new field must be left out of the file where it has its default.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rule {
+    /// Which of the method's ways to cut a board this is. Each method has had only one.
+    version: u32,
+}
+
+/// The rule of format 1.
+impl Default for Rule {
+    fn default() -> Self {
+        Self { version: 1 }
+    }
+}
+
+impl Rule {
+    pub(super) fn require_known(&self) -> Result<()> {
+        if self.version == Self::default().version {
+            return Ok(());
+        }
+        Err(Error::Invalid("its job was cut by a later release; upgrade queens".into()))
+    }
+}
+
+impl Subject for Identity {
+    type Rule = Rule;
 }
 
 impl Identity {
@@ -32,13 +61,12 @@ impl Identity {
         }
     }
 
-    /// The job's answer, from the values of all of its `pieces`.
-    pub(super) fn total(&self, values: &Values, pieces: usize) -> Result<u128> {
-        let sum = sum(values, pieces)?;
+    /// The job's answer, from the `sum` of all of its pieces.
+    pub(super) fn total(&self, sum: u128) -> Result<u128> {
         if !has_turns(self.n, self.unique) {
             return Ok(sum);
         }
-        if sum % 8 != 0 {
+        if !sum.is_multiple_of(8) {
             return Err(Error::SelfCheck("the pieces do not add up to whole symmetry classes".into()));
         }
         Ok(sum / 8)
@@ -51,13 +79,14 @@ pub(super) fn has_turns(n: usize, unique: bool) -> bool {
     unique && n >= 2
 }
 
-/// The sum of `values`, of which there must be `pieces`.
-pub(super) fn sum(values: &Values, pieces: usize) -> Result<u128> {
-    if values.len() != pieces {
-        return Err(Error::SelfCheck(format!("{} of {pieces} pieces were counted", values.len())));
-    }
-    let sum = values.values().try_fold(0u128, |sum, &value| sum.checked_add(value));
-    sum.ok_or_else(|| Error::SelfCheck("the pieces add up to more than any board allows".into()))
+/// The sum of the `values` of `pieces`, which must all be there.
+pub(super) fn sum(values: &Values, pieces: &[usize]) -> Result<u128> {
+    pieces.iter().try_fold(0u128, |sum, piece| {
+        let value =
+            values.get(piece).ok_or_else(|| Error::SelfCheck(format!("piece {piece} was not counted")))?;
+        let too_large = || Error::SelfCheck("the pieces add up to more than any board allows".into());
+        sum.checked_add(*value).ok_or_else(too_large)
+    })
 }
 
 impl fmt::Display for Identity {

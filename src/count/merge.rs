@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::CountMethod;
-use super::identity::Identity;
+use super::identity::{Identity, sum};
 use crate::error::{Error, Result};
 use crate::run::{Record, Shard, Values};
 
@@ -39,17 +39,17 @@ pub fn merge(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Merged
     for path in &paths {
         let record = Record::<Identity>::read(path)?;
         let refuse = |reason| Err(Error::Checkpoint { path: path.clone(), reason });
-        let (identity, pieces) = job.get_or_insert_with(|| (record.job.clone(), record.job_pieces));
-        if (&*identity, *pieces) != (&record.job, record.job_pieces) {
+        let (identity, pieces) = job.get_or_insert_with(|| (record.job.clone(), record.cut.pieces));
+        if (&*identity, *pieces) != (&record.job, record.cut.pieces) {
             return refuse(format!(
                 "its job ({}) is not that of {} ({identity})",
                 record.job,
                 first.display()
             ));
         }
-        let left = record.shard_pieces - record.finished.len();
+        let left = record.shard_pieces - record.done.finished.len();
         lacking.entry(record.shard).and_modify(|fewest| *fewest = left.min(*fewest)).or_insert(left);
-        for (piece, value) in record.finished {
+        for (piece, value) in record.done.finished {
             let Some((earlier, other)) = found.insert(piece, (value, path)) else { continue };
             if earlier != value {
                 let other = other.display();
@@ -69,7 +69,8 @@ pub fn merge(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Merged
         )));
     }
     let values: Values = found.into_iter().map(|(piece, (value, _))| (piece, value)).collect();
-    let (count, Identity { n, method, unique, .. }) = (identity.total(&values, pieces)?, identity);
+    let (count, Identity { n, method, unique, .. }) =
+        (identity.total(sum(&values, &Vec::from_iter(0..pieces))?)?, identity);
     Ok(Merged { n, method, unique, count, pieces, repeated: repeated.len() })
 }
 

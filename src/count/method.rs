@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::device::{Device, Hardware};
-use super::identity::has_turns;
+use super::identity::{Rule, has_turns};
 use crate::backtrack::{self, Backtrack, Turns};
 use crate::board::{OpenSquares, Puzzle, require_symmetry};
 use crate::checkerboard;
 use crate::error::{Error, Result};
-use crate::run::{Engine, Job};
+use crate::run::Job;
 use crate::simd::{Instructions, Simd};
 
 /// How solutions are counted. Every method gives the same count.
@@ -29,13 +29,15 @@ pub enum CountMethod {
 }
 
 /// The options that bear on which engines run.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Choices {
     pub(super) method: CountMethod,
     pub(super) simd: Simd,
     pub(super) device: Device,
     pub(super) split_rows: Option<usize>,
     pub(super) unique: bool,
+    /// Whether to reach each piece's value in another way than a count does.
+    pub(super) is_recount: bool,
 }
 
 impl Choices {
@@ -71,17 +73,28 @@ impl Choices {
         self.required_method().unwrap_or_else(|| faster(board))
     }
 
-    pub(super) fn job(&self, method: CountMethod, board: &OpenSquares, hardware: &Hardware) -> Result<Job> {
-        let Hardware { instructions, cards, threads } = hardware;
+    /// The pieces into which `method` and `rule` cut `board`. Every engine is made here.
+    pub(super) fn job(
+        &self,
+        method: CountMethod,
+        rule: &Rule,
+        board: &OpenSquares,
+        hardware: &Hardware,
+    ) -> Result<Job> {
+        rule.require_known()?;
+        let Hardware { instructions, ref cards, threads } = *hardware;
         // A board with one square or none has no colours to part.
-        let main: Box<dyn Engine> = match method {
+        let job = match method {
             CountMethod::Checkerboard if board.n >= 2 => {
-                checkerboard::engine(board, *instructions, cards, threads.unwrap_or(1))?
+                let (workers, adds_pin) = (threads.unwrap_or(1), self.is_recount);
+                checkerboard::job(board, checkerboard::Options { instructions, cards, workers, adds_pin })?
             }
-            _ => Box::new(Backtrack::new(board, *instructions, self.split_rows)),
+            _ => {
+                let engine = Backtrack::new(board, instructions, self.split_rows);
+                Job::new(if self.is_recount { engine.split_otherwise() } else { engine })
+            }
         };
-        let turns = has_turns(board.n, self.unique).then(|| Box::new(Turns::new(board.n)) as _);
-        Ok(Job::new(std::iter::once(main).chain(turns)))
+        Ok(if has_turns(board.n, self.unique) { job.then(Turns::new(board.n)) } else { job })
     }
 }
 

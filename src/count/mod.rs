@@ -8,8 +8,8 @@ mod method;
 mod resume;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 pub use device::Device;
 pub use estimate::Estimate;
@@ -21,16 +21,14 @@ use crate::board::{OpenSquares, Puzzle};
 use crate::error::{Error, Result};
 use crate::memory;
 use crate::run::{
-    Cancel, Job, Ledger, Notice, Pool, Progress, Record, Run, Saver, Settings, Shard, Span, Store, Values,
-    lock, setters, with_ticks,
+    Computation, Cut, Destination, Done, Job, Notice, Pool, Record, Run, Saver, Schedule, Settings, Shard,
+    Span, Store, Supervisor, default_threads, setters, with_ticks,
 };
 use crate::simd::{Instructions, Simd};
 use device::Hardware;
+use identity::Rule;
 use method::Choices;
-use resume::Keeping;
-
-/// A job guessed to take less than this many seconds is done sooner than threads can help.
-const SMALL_JOB: f64 = 300e-6;
+use resume::{Keeping, Settled};
 
 /// The number of solutions on an empty n by n board. [`Count`] has the options.
 pub fn count(n: usize) -> Result<u128> {
@@ -48,7 +46,7 @@ pub fn count(n: usize) -> Result<u128> {
 /// assert_eq!(counted.total(), Some(93));
 /// # Ok::<(), queens::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Count {
     puzzle: Puzzle,
@@ -57,7 +55,7 @@ pub struct Count {
     shard: Option<Shard>,
     keeping: Keeping,
     fresh: bool,
-    listener: Option<Arc<dyn Fn(Notice) + Send + Sync>>,
+    schedule: Schedule,
     keeps_timeline: bool,
 }
 
@@ -82,7 +80,8 @@ pub struct Counted {
     pub resumed: bool,
     /// The time that this run took.
     pub elapsed: Duration,
-    pub(crate) timeline: Vec<Span>,
+    /// What each worker ran and when, if [`Count::timeline`] asked for it.
+    pub timeline: Vec<Span>,
     autosave: Option<Store>,
 }
 
@@ -115,8 +114,16 @@ impl Counted {
 impl Count {
     /// Counts every solution of `puzzle`.
     pub fn new(puzzle: Puzzle) -> Self {
-        let (settings, choices, shard, keeping, fresh, listener, keeps_timeline) = Default::default();
-        Self { puzzle, settings, choices, shard, keeping, fresh, listener, keeps_timeline }
+        Self {
+            puzzle,
+            settings: Settings::default(),
+            choices: Choices::default(),
+            shard: None,
+            keeping: Keeping::Nowhere,
+            fresh: false,
+            schedule: Schedule::default(),
+            keeps_timeline: false,
+        }
     }
 
     setters!();
@@ -146,6 +153,16 @@ impl Count {
         self
     }
 
+    /// Chooses how tasks get to the threads. The others are there to compare with the default.
+    pub fn schedule(self, schedule: Schedule) -> Self {
+        Self { schedule, ..self }
+    }
+
+    /// Also records every task, in [`Counted::timeline`].
+    pub fn timeline(self, keeps_timeline: bool) -> Self {
+        Self { keeps_timeline, ..self }
+    }
+
     /// Counts solutions that are turns or reflections of each other once. The board must be empty.
     pub fn unique(mut self, unique: bool) -> Self {
         self.choices.unique = unique;
@@ -173,114 +190,150 @@ impl Count {
         Self { fresh, ..self }
     }
 
-    /// Calls `listener` when the count resumes, or has trouble saving.
-    pub fn notices(self, listener: impl Fn(Notice) + Send + Sync + 'static) -> Self {
-        Self { listener: Some(Arc::new(listener)), ..self }
+    /// Calls `listener`, from any thread, when the count resumes, stops, has trouble saving or leaves threads
+    /// unused. No work or saving waits for it.
+    pub fn notices(mut self, listener: impl Fn(Notice) + Send + Sync + 'static) -> Self {
+        self.settings.listener = Some(Arc::new(listener));
+        self
     }
 
-    /// Runs the count.
+    /// Runs the count. By default it uses as many of its threads as fit in memory.
     pub fn run(&self) -> Result<Counted> {
-        let started = Instant::now();
+        Supervisor::run(&self.settings, |supervisor| self.run_under(supervisor))
+    }
+
+    fn run_under(&self, supervisor: &Supervisor) -> Result<Counted> {
         let (board, hardware) = self.open()?;
         if self.shard.is_some() && !matches!(self.keeping, Keeping::Named(_)) {
             return Err(Error::Invalid("a shard needs a checkpoint file, which is what gets merged".into()));
         }
-        let (identity, destination, earlier) = self.find_checkpoint(&board)?;
-        let job = self.choices.job(identity.method, &board, &hardware)?;
-        let (shard, pieces) = (self.shard.unwrap_or(Shard::WHOLE), self.pieces(&job));
-        let finished = self.resume(&destination, earlier, &job, &pieces)?;
-        let pending: Vec<_> = pieces.iter().copied().filter(|piece| !finished.contains_key(piece)).collect();
+        let settled = self.settle(&board, supervisor)?;
+        let job = self.choices.job(settled.identity.method, &settled.rule, &board, &hardware)?;
+        let pieces = self.pieces(&job);
+        let resumed_path = settled.verify(&job, &pieces)?;
+        let Settled { identity, rule, destination, earlier } = settled;
+        let (done, earlier_runs) = earlier.map(|earlier| (earlier.done, earlier.runs)).unwrap_or_default();
+        let (resumed, finished, has_begun) = (!done.is_empty(), done.finished.len(), !done.begun.is_empty());
 
-        let is_small = job.cost(&pending) < SMALL_JOB;
-        let (pool, setup) = self.prepare(&job, identity.method, &hardware, is_small)?;
-        let (resumed, mut ledger) = (!finished.is_empty(), Ledger::new(started, finished));
-        ledger.spans = self.keeps_timeline.then(Mutex::default);
-
-        let (job_pieces, shard_pieces) = (job.pieces.len(), pieces.len());
-        let record =
-            Record { job: identity.clone(), shard, job_pieces, shard_pieces, finished: Values::new() };
-        let notify = |notice| self.notify(notice);
-        let mut saver = Saver::new(destination, record, &notify);
-        match self.keeping {
-            Keeping::Named(_) => saver.save(&ledger.values)?,
-            _ => saver.save_or_warn(&ledger.values),
+        let mut computation = Computation::new(&job, &pieces, done, supervisor);
+        (computation.schedule, computation.keeps_spans) = (self.schedule, self.keeps_timeline);
+        let was_finished = resumed_path.is_some() && computation.is_finished();
+        if let Some(path) = resumed_path {
+            supervisor.notify(Notice::Resumed { path, finished, pieces: pieces.len() });
+            if has_begun {
+                supervisor.notify(computation.holdings());
+            }
         }
-
-        let compute = || job.compute(&pending, &Run::new(&pool, &self.settings.cancel, &ledger));
-        let outcome = if is_small || (saver.is_idle() && self.settings.observer.is_none()) {
-            compute()
-        } else {
-            let (all, left) = (job.cost(&pieces), job.cost(&pending));
-            let tick = || {
-                let (before, spent) = (1.0 - left / all, *lock(&ledger.spent) / all);
-                self.settings.report(Progress::new(before, spent, started.elapsed()));
-                saver.tick(&ledger.values);
-            };
-            with_ticks(tick, compute)
+        if hardware.threads.is_none_or(|threads| threads == 1) {
+            computation.head_start()?;
+        }
+        let (pool, threads) = match computation.is_finished() {
+            true => (Pool::Inline, hardware.threads.unwrap_or(1)),
+            false => {
+                let threads = self.threads_that_fit(&hardware, supervisor, computation.memory())?;
+                (supervisor.pool_of(threads)?, threads)
+            }
         };
-        let store = saver.finish(&ledger.values, outcome.is_ok());
-        outcome?;
 
-        let values = lock(&ledger.values);
-        let tally = match self.shard {
-            Some(shard) => Tally::Partial(shard, identity::sum(&values, pieces.len())?),
-            None => Tally::Total(identity.total(&values, pieces.len())?),
+        let describe = || {
+            let shard = self.shard.unwrap_or(Shard::WHOLE);
+            let simd = hardware.instructions.simd().to_string();
+            let run = Run::new(hardware.name(), simd, threads, shard, supervisor.started().elapsed());
+            let runs = earlier_runs.iter().cloned().chain([run]).collect();
+            let cut = Cut::of(&job, rule.clone());
+            Record {
+                job: identity.clone(),
+                cut,
+                shard,
+                shard_pieces: pieces.len(),
+                runs,
+                done: Done::default(),
+            }
         };
-        let timeline = ledger.spans.iter().flat_map(|spans| std::mem::take(&mut *lock(spans))).collect();
-        let autosave = store.filter(|_| matches!(self.keeping, Keeping::Automatic(..)));
-        Ok(Counted { tally, setup, resumed, elapsed: started.elapsed(), timeline, autosave })
-    }
+        let store = match destination {
+            Destination::Held(store) if was_finished => Some(store),
+            destination => {
+                let mut saver = Saver::new(destination, &computation, &describe);
+                match self.keeping {
+                    Keeping::Named(_) => saver.save()?,
+                    _ => saver.save_or_warn(),
+                }
+                saver.watch(&pool)?
+            }
+        };
 
-    /// Also records when each task ran.
-    pub(crate) fn with_timeline(self) -> Self {
-        Self { keeps_timeline: true, ..self }
+        let (done, timeline) = computation.into_results();
+        let sum = identity::sum(&done.finished, &pieces)?;
+        Ok(Counted {
+            tally: match self.shard {
+                Some(shard) => Tally::Partial(shard, sum),
+                None => Tally::Total(identity.total(sum)?),
+            },
+            setup: hardware.setup(identity.method, threads),
+            resumed,
+            elapsed: supervisor.started().elapsed(),
+            timeline,
+            autosave: store.filter(|_| matches!(self.keeping, Keeping::Automatic(..))),
+        })
     }
 
     /// Checks the options, and opens the device.
     fn open(&self) -> Result<(OpenSquares, Hardware)> {
-        Pool::validate(self.settings.threads)?;
         let (board, instructions) = (OpenSquares::new(&self.puzzle)?, self.choices.validate(&self.puzzle)?);
         Ok((board, Hardware::open(&self.choices.device, instructions, self.settings.threads)?))
     }
 
     /// The pieces of `job` that this count is to do.
     fn pieces(&self, job: &Job) -> Vec<usize> {
-        self.shard.map_or_else(|| (0..job.pieces.len()).collect(), |shard| shard.select(&job.pieces))
+        self.shard.map_or_else(|| job.all_pieces(), |shard| shard.select(&job.pieces))
     }
 
-    fn prepare(
+    /// The threads that the user chose, or else as many as the need for `bytes` leaves room for.
+    fn threads_that_fit(
         &self,
-        job: &Job,
-        method: CountMethod,
         hardware: &Hardware,
-        is_small: bool,
-    ) -> Result<(Pool, Setup)> {
-        let pool = Pool::unless_small(hardware.threads, is_small)?;
-        let (n, threads) = (self.puzzle.size(), pool.workers());
-        memory::require(job.memory(threads), || format!("counting n = {n} on {threads} threads"))?;
-        Ok((pool, Setup { method, threads, simd: hardware.instructions.simd(), device: hardware.device() }))
-    }
-
-    fn notify(&self, notice: Notice) {
-        if let Some(listener) = &self.listener {
-            listener(notice);
+        supervisor: &Supervisor,
+        bytes: impl Fn(usize) -> u64,
+    ) -> Result<usize> {
+        let wanted = hardware.threads.map_or_else(|| supervisor.threads(), Ok)?;
+        let fewest = supervisor.chosen_threads().unwrap_or(hardware.cards.len().max(1));
+        let job = || format!("counting n = {}", self.puzzle.size());
+        let threads = memory::most_threads(fewest..=wanted, bytes, job)?;
+        if threads < wanted {
+            supervisor.notify(Notice::FewerThreads { threads, wanted });
         }
+        Ok(threads)
     }
 }
 
-/// The solutions of `board`, by whichever method is faster, on a pool that is already there.
-pub(crate) fn count_on(
+impl Hardware {
+    fn setup(&self, method: CountMethod, threads: usize) -> Setup {
+        Setup { method, threads, simd: self.instructions.simd(), device: self.device() }
+    }
+}
+
+/// The solutions of `board`, by whichever method is faster, as a part of another job. If that takes long,
+/// `found` hears from time to time how many there are so far.
+pub(crate) fn count_for(
+    supervisor: &Supervisor,
     board: &OpenSquares,
     instructions: Instructions,
-    pool: &Pool,
-    cancel: &Cancel,
+    found: impl Fn(u128) + Sync,
 ) -> Result<u128> {
-    let job =
-        Choices::default().job(faster(board), board, &Hardware::open(&Device::Cpu, instructions, None)?)?;
-    let pieces: Vec<_> = (0..job.pieces.len()).collect();
-    let pool = if job.cost(&pieces) < SMALL_JOB { &Pool::Inline } else { pool };
-    memory::require(job.memory(pool.workers()), || "counting the skipped solutions".into())?;
-    let ledger = Ledger::new(Instant::now(), Values::new());
-    job.compute(&pieces, &Run::new(pool, cancel, &ledger))?;
-    identity::sum(&lock(&ledger.values), pieces.len())
+    let hardware = Hardware::open(&Device::Cpu, instructions, None)?;
+    let job = Choices::default().job(faster(board), &Rule::default(), board, &hardware)?;
+    let pieces = job.all_pieces();
+    let computation = Computation::new(&job, &pieces, Done::default(), supervisor);
+    computation.head_start()?;
+    if !computation.is_finished() {
+        // Threads beyond the cores would only take memory.
+        let wanted = supervisor.threads()?.min(default_threads());
+        let what = || "counting the skipped solutions".into();
+        let pool = supervisor.pool_of(memory::most_threads(1..=wanted, computation.memory(), what)?)?;
+        match supervisor.is_observed() {
+            true => with_ticks(|| found(computation.sum_so_far()), || computation.finish_on(&pool))?,
+            false => computation.finish_on(&pool)?,
+        }
+    }
+    identity::sum(&computation.into_results().0.finished, &pieces)
 }

@@ -3,14 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::identity::Identity;
+use strum::VariantArray;
+
+use super::identity::{Identity, Rule};
 use super::{Count, CountMethod};
 use crate::board::OpenSquares;
 use crate::error::{Error, Result};
-use crate::run::{Destination, Job, Notice, Record, Shard, Store, Values, digest};
+use crate::run::{Cut, Destination, Job, Notice, Record, Shard, Store, Supervisor, digest};
+
+pub(super) type Checkpoint = Record<Identity>;
 
 /// Where the user wants progress kept.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) enum Keeping {
     #[default]
     Nowhere,
@@ -19,34 +23,27 @@ pub(super) enum Keeping {
     Automatic(PathBuf, Duration),
 }
 
+/// A count's job, once its checkpoint has had its say.
+pub(super) struct Settled {
+    pub(super) identity: Identity,
+    pub(super) rule: Rule,
+    pub(super) destination: Destination,
+    /// What is there to resume.
+    pub(super) earlier: Option<Checkpoint>,
+}
+
 impl Count {
-    /// The job, with its method settled; where it saves; and what was saved there before.
-    pub(super) fn find_checkpoint(
-        &self,
-        board: &OpenSquares,
-    ) -> Result<(Identity, Destination, Option<Record<Identity>>)> {
+    pub(super) fn settle(&self, board: &OpenSquares, supervisor: &Supervisor) -> Result<Settled> {
         let preferred = self.choices.method_for(board);
-        let store = match &self.keeping {
-            Keeping::Nowhere => None,
-            Keeping::Named(path) => Some(Store::claim(path)?),
-            Keeping::Automatic(folder, delay) => {
-                let methods = [preferred, CountMethod::Checkerboard, CountMethod::Backtrack];
-                let methods = &methods[..if self.choices.required_method().is_some() { 1 } else { 3 }];
-                let path = |&method: &CountMethod| automatic_path(folder, &self.identity(method));
-                let Some(found) = methods.iter().map(path).find(|path| path.exists()) else {
-                    return Ok((
-                        self.identity(preferred),
-                        Destination::Later(path(&preferred), *delay),
-                        None,
-                    ));
-                };
-                Store::claim(&found).map_err(|error| self.notify(Notice::Unprotected(error))).ok()
-            }
+        let destination = self.destination(preferred, supervisor)?;
+        let afresh = |method, destination| Settled {
+            identity: self.identity(method),
+            rule: Rule::default(),
+            destination,
+            earlier: None,
         };
-        let Some(store) = store else { return Ok((self.identity(preferred), Destination::Nowhere, None)) };
-        let Some(earlier) = store.load::<Identity>()? else {
-            return Ok((self.identity(preferred), Destination::Held(store), None));
-        };
+        let Destination::Held(store) = &destination else { return Ok(afresh(preferred, destination)) };
+        let Some(earlier) = store.load::<Identity>()? else { return Ok(afresh(preferred, destination)) };
 
         let identity = self.identity(self.choices.required_method().unwrap_or(earlier.job.method));
         let shard = self.shard.unwrap_or(Shard::WHOLE);
@@ -56,36 +53,59 @@ impl Count {
             let reason = format!("it belongs to another job ({theirs}; {ours}); name another file");
             return Err(Error::Checkpoint { path: store.name.clone(), reason });
         }
-        Ok((identity, Destination::Held(store), Some(earlier)))
+        earlier.cut.rule.require_known().map_err(blame(&store.name))?;
+        if self.fresh {
+            return Ok(afresh(identity.method, destination));
+        }
+        Ok(Settled { identity, rule: earlier.cut.rule.clone(), destination, earlier: Some(earlier) })
     }
 
-    /// The values that need not be computed again, of this count's `pieces`.
-    pub(super) fn resume(
-        &self,
-        destination: &Destination,
-        earlier: Option<Record<Identity>>,
-        job: &Job,
-        pieces: &[usize],
-    ) -> Result<Values> {
-        let (Destination::Held(store), Some(earlier)) = (destination, earlier) else {
-            return Ok(Values::new());
+    fn destination(&self, preferred: CountMethod, supervisor: &Supervisor) -> Result<Destination> {
+        let (folder, delay) = match &self.keeping {
+            Keeping::Nowhere => return Ok(Destination::Nowhere),
+            Keeping::Named(path) => return Store::claim(path).map(Destination::Held),
+            Keeping::Automatic(folder, delay) => (folder, *delay),
         };
-        let path = store.name.clone();
-        if (earlier.job_pieces, earlier.shard_pieces) != (job.pieces.len(), pieces.len())
-            || earlier.finished.keys().any(|piece| pieces.binary_search(piece).is_err())
-        {
-            return Err(Error::Checkpoint { path, reason: "its pieces are not those of its job".into() });
-        }
-        if self.fresh {
-            return Ok(Values::new());
-        }
-        self.notify(Notice::Resumed { path, finished: earlier.finished.len(), pieces: pieces.len() });
-        Ok(earlier.finished)
+        let others = CountMethod::VARIANTS.iter().copied().filter(|&method| {
+            ![CountMethod::Auto, preferred].contains(&method) && self.choices.required_method().is_none()
+        });
+        let path = |method| automatic_path(folder, &self.identity(method));
+        let Some(found) = std::iter::once(preferred).chain(others).map(path).find(|path| path.exists())
+        else {
+            return Ok(Destination::Later(path(preferred), delay));
+        };
+        Ok(Store::claim(&found).map(Destination::Held).unwrap_or_else(|error| {
+            supervisor.notify(Notice::Unprotected(error));
+            Destination::Nowhere
+        }))
     }
 
     fn identity(&self, method: CountMethod) -> Identity {
         Identity::new(&self.puzzle, method, self.choices.unique)
     }
+}
+
+impl Settled {
+    /// The checkpoint's name, if there is something to resume. Fails unless that is work on `pieces` of `job`.
+    pub(super) fn verify(&self, job: &Job, pieces: &[usize]) -> Result<Option<PathBuf>> {
+        let (Destination::Held(store), Some(earlier)) = (&self.destination, &self.earlier) else {
+            return Ok(None);
+        };
+        let is_ours = earlier.cut.agrees_with(&Cut::of(job, self.rule.clone()))
+            && earlier.shard_pieces == pieces.len()
+            && earlier.done.fits(&job.pieces)
+            && earlier.done.pieces().all(|piece| pieces.binary_search(&piece).is_ok());
+        if is_ours { Ok(Some(store.name.clone())) } else { Err(other_pieces(&store.name)) }
+    }
+}
+
+pub(super) fn other_pieces(path: &Path) -> Error {
+    Error::Checkpoint { path: path.into(), reason: "its pieces are not those of its job".into() }
+}
+
+/// Returns a function for `map_err` that lays an error at the door of the checkpoint at `path`.
+pub(super) fn blame(path: &Path) -> impl FnOnce(Error) -> Error {
+    move |error| Error::Checkpoint { path: path.into(), reason: error.to_string() }
 }
 
 fn automatic_path(folder: &Path, identity: &Identity) -> PathBuf {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::backtrack::{Lister, Prefix, Tail, Walk};
 use crate::board::{MAX_SEARCH_SIZE, OpenSquares, close_corners, is_first_of_class};
+use crate::run::Queued;
 use crate::simd::Instructions;
 
 /// Enough subtrees to make handing them out cheap.
@@ -67,6 +68,12 @@ impl Found {
     }
 }
 
+impl Queued for Found {
+    fn bytes(&self) -> usize {
+        size_of::<Tail>() * self.tails.capacity()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Listing {
     pub(super) board: OpenSquares,
@@ -75,7 +82,7 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub(super) fn worker(self) -> impl FnMut(Batch) -> Found {
+    pub(super) fn worker(self) -> impl FnMut(Batch) -> Found + Send {
         let mut lister = Lister::new(self.instructions);
         move |batch| {
             let mut found = Found { passed: batch.passed, ..Found::default() };
@@ -108,7 +115,7 @@ impl Listing {
 }
 
 /// The part of the canonical order that is still wanted.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Window {
     pub(super) skip: u128,
     pub(super) limit: Option<u128>,

@@ -1,6 +1,7 @@
 //! A listing as an iterator.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::ops::{ControlFlow, Range};
 
 use super::Listing;
@@ -10,6 +11,8 @@ use crate::run::in_order;
 
 /// The most batches that each worker finds in one round.
 const LONGEST_ROUND: usize = 16;
+/// The most batches in a round, on any number of workers. This bounds memory.
+const MOST_BATCHES: usize = 512;
 
 /// The solutions of a [`List`](super::List), in canonical order.
 ///
@@ -22,26 +25,33 @@ pub struct Solutions {
     subtree: usize,
     /// The length of the next round. It starts short, for callers who want only a few solutions.
     round: usize,
+    /// Whether this is a job of its own, whose observer must be told when it is done.
+    is_whole_job: bool,
 }
 
 impl Solutions {
-    pub(super) fn new(listing: Listing) -> Self {
-        Self { listing, ready: VecDeque::new(), subtree: 0, round: 1 }
+    pub(super) fn new(listing: Listing, is_whole_job: bool) -> Self {
+        Self { listing, ready: VecDeque::new(), subtree: 0, round: 1, is_whole_job }
     }
 
     /// Searches one more round. Returns nothing if there is none.
     #[inline(never)]
     fn search(&mut self) -> Option<()> {
         let Listing { search, pool, batches, window, meter } = &mut self.listing;
-        if batches.is_finished() || window.is_closed() || meter.settings.cancel.is_cancelled() {
+        let is_done = batches.is_finished() || window.is_closed();
+        let outcome = meter.supervisor.check();
+        if is_done || outcome.is_err() {
+            if self.is_whole_job {
+                meter.supervisor.finish(outcome).ok();
+            }
             return None;
         }
-        let round = batches.take(self.round * pool.workers());
+        let round = batches.take(MOST_BATCHES.min(self.round * pool.workers()));
         self.round = (2 * self.round).min(LONGEST_ROUND);
         in_order(
             pool,
             round,
-            || search.worker(),
+            |_| search.worker(),
             |found| {
                 let wanted = window.take(found.len());
                 let goes_on = meter.report(&found, *window).is_ok() && !window.is_closed();
@@ -76,6 +86,12 @@ impl Iterator for Solutions {
             found.tails[number].unpack(&mut columns[root.depth()..n]);
             return Some(Solution::new(smallvec::SmallVec::from_buf_and_len(columns, n)));
         }
+    }
+}
+
+impl fmt::Debug for Solutions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solutions").field("n", &self.listing.search.board.n).finish_non_exhaustive()
     }
 }
 

@@ -29,6 +29,11 @@ pub(super) struct Text {
 }
 
 impl Text {
+    /// The memory that it holds.
+    pub(super) fn capacity(&self) -> usize {
+        self.buffer.len()
+    }
+
     pub(super) fn bytes(&self, opens_the_list: bool) -> &[u8] {
         let start = if opens_the_list { self.separator.min(self.length) } else { 0 };
         &self.buffer[start..self.length]

@@ -1,104 +1,88 @@
-//! Sharing tasks among workers, and keeping what they finish.
+//! What a computation's workers have done, how fast, and what follows for the rest.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Cancel, Pool, lock};
-use crate::error::{Error, Result};
+use super::{Done, Part, Piece, Span};
 
-/// The value of each finished piece. Q(32) is below 32!, which is below 2^118.
-pub(crate) type Values = BTreeMap<usize, u128>;
+/// A stop loses the slices in hand, and `kill -9` three seconds more, so this keeps the loss under 30 s.
+const LONGEST_SLICE_SECONDS: f64 = 24.0;
+/// The seconds that a family is feared to take for each one guessed, until it has been timed.
+const FEARED_PACE: f64 = 12.0;
+/// Once this share of the pending cost is counted, what it took is a better guide than the engine's efforts.
+const TELLING_SHARE: f64 = 0.02;
+/// Until then, a projection needs this many seconds of slices, and this many slices.
+const TELLING_SECONDS: f64 = 2.0;
+const TELLING_SLICES: u64 = 4;
 
-/// One task that one worker ran.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Span {
-    /// The worker, from 0.
-    pub worker: usize,
-    /// When the task began, from the start of the count.
-    pub start: Duration,
-    /// When it ended.
-    pub end: Duration,
+/// Some slices' time, and their work in the units of [`Piece::cost`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Timed {
+    pub(super) seconds: f64,
+    pub(super) cost: f64,
+    /// See [`Slice::effort`](super::Slice::effort).
+    pub(super) effort: f64,
 }
 
-/// What a job's workers have done so far.
-pub(crate) struct Ledger {
-    pub(crate) started: Instant,
-    pub(crate) values: Mutex<Values>,
-    /// The cost of the work done in this run, with that of unfinished pieces.
-    pub(crate) spent: Mutex<f64>,
-    /// Kept only if asked for.
-    pub(crate) spans: Option<Mutex<Vec<Span>>>,
-    /// The first failure, which stops the other workers.
-    pub(super) failure: Mutex<Option<Error>>,
-    pub(super) stopped: OnceLock<()>,
+impl Timed {
+    fn add(&mut self, other: Self) {
+        self.seconds += other.seconds;
+        self.cost += other.cost;
+        self.effort += other.effort;
+    }
+}
+
+pub(super) struct Ledger {
+    /// With what was resumed.
+    pub(super) done: Done,
+    /// The cost of what this run set out to count.
+    pending: f64,
+    /// This run's slices.
+    pub(super) counted: Timed,
+    pub(super) slices: u64,
+    by_family: Vec<Timed>,
+    pub(super) spans: Vec<Span>,
 }
 
 impl Ledger {
-    pub(crate) fn new(started: Instant, resumed: Values) -> Self {
-        let (spent, failure, stopped) = Default::default();
-        Self { started, values: Mutex::new(resumed), spent, spans: None, failure, stopped }
-    }
-}
-
-/// An engine's view of a running job.
-#[derive(Clone, Copy)]
-pub(crate) struct Run<'a> {
-    pub(crate) pool: &'a Pool,
-    pub(super) cancel: &'a Cancel,
-    pub(super) ledger: &'a Ledger,
-    /// The job's number for the engine's first piece.
-    pub(super) first_piece: usize,
-}
-
-impl<'a> Run<'a> {
-    pub(crate) fn new(pool: &'a Pool, cancel: &'a Cancel, ledger: &'a Ledger) -> Self {
-        Self { pool, cancel, ledger, first_piece: 0 }
+    pub(super) fn new(done: Done, pending: f64) -> Self {
+        Self { done, pending, counted: Timed::default(), slices: 0, by_family: Vec::new(), spans: Vec::new() }
     }
 
-    /// Fails once the job should stop. Engines ask several times a second.
-    pub(crate) fn check(&self) -> Result<()> {
-        if self.ledger.stopped.get().is_some() { Err(Error::Cancelled) } else { self.cancel.check() }
+    pub(super) fn add(&mut self, part: &Part, piece: &Piece, value: u128, timed: Timed) {
+        self.done.add(part, value, piece.steps);
+        self.counted.add(timed);
+        self.slices += 1;
+        if self.by_family.len() <= piece.family {
+            self.by_family.resize(piece.family + 1, Timed::default());
+        }
+        self.by_family[piece.family].add(timed);
     }
 
-    /// Reports work done, in the units of [`Piece::cost`](super::Piece::cost).
-    pub(crate) fn advance(&self, cost: f64) {
-        *lock(&self.ledger.spent) += cost;
+    /// The cost of what is not counted yet.
+    pub(super) fn left(&self) -> f64 {
+        (self.pending - self.counted.cost).max(0.0)
     }
 
-    pub(crate) fn finish(&self, piece: usize, value: u128) {
-        lock(&self.ledger.values).insert(self.first_piece + piece, value);
+    /// The cost of the longest slice of `family` that a stop may lose.
+    pub(super) fn longest_slice(&self, family: usize) -> f64 {
+        let timed = self.by_family.get(family).filter(|timed| timed.effort > 0.0);
+        LONGEST_SLICE_SECONDS / timed.map_or(FEARED_PACE, |timed| timed.seconds / timed.effort)
     }
 
-    /// Has each worker take the next of `tasks` until none is left or one fails.
+    /// The seconds that a worker takes for each one guessed, once that is known within a factor of two.
     ///
-    /// One queue in the engine's order keeps neighbouring tasks close in time, so that they can share
-    /// what they prepare. A parallel iterator would start its threads far apart.
-    pub(crate) fn share<T, W: FnMut(T) -> Result<()>>(
-        &self,
-        tasks: impl Iterator<Item = T> + Send,
-        new_worker: impl Fn(usize) -> Result<W> + Sync,
-    ) -> Result<()> {
-        let (tasks, ledger) = (Mutex::new(tasks.fuse()), self.ledger);
-        self.pool.run(|worker| {
-            let (mut work, mut spans) = (None::<W>, Vec::new());
-            let outcome = std::iter::from_fn(|| lock(&tasks).next()).try_for_each(|task| {
-                self.check()?;
-                let start = ledger.spans.as_ref().map(|_| ledger.started.elapsed());
-                match &mut work {
-                    Some(work) => work(task)?,
-                    None => work.insert(new_worker(worker)?)(task)?,
-                }
-                spans.extend(start.map(|start| Span { worker, start, end: ledger.started.elapsed() }));
-                Ok(())
-            });
-            ledger.spans.iter().for_each(|all| lock(all).append(&mut spans));
-            if let Err(error) = outcome {
-                lock(&ledger.failure).get_or_insert(error);
-                ledger.stopped.get_or_init(|| ());
-            }
-        });
-        lock(&ledger.failure).take().map_or(Ok(()), Err)
+    /// Only finished slices count, with their own times. The elapsed time would mislead for as long as the
+    /// slices in hand and what they prepare are much of it.
+    pub(super) fn pace(&self) -> Option<f64> {
+        let Timed { seconds, cost, effort } = self.counted;
+        if cost > TELLING_SHARE * self.pending {
+            return Some(seconds / cost);
+        }
+        (effort > 0.0 && seconds >= TELLING_SECONDS && self.slices >= TELLING_SLICES)
+            .then(|| seconds / effort)
+    }
+
+    pub(super) fn remaining(&self, workers: usize) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.pace()? * self.left() / workers as f64).ok()
     }
 }

@@ -1,89 +1,149 @@
 //! Working in parallel, and handing the results on in order.
+//!
+//! The calling thread alone feeds the consumer, and does tasks itself while the next result is not ready.
+//! *Helpers* in the pool do the others. A helper never waits: when it is too far ahead it ends, and the caller
+//! spawns another later. The caller waits only for a task that is already running. So the consumer may block,
+//! or call into any rayon pool, and a pool of any size makes progress.
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::{Pool, lock};
+use super::{OnPanic, Pool, lock};
 
-/// How far each worker may run ahead of the consumer. This bounds memory.
+/// How many tasks each worker may run ahead of the consumer.
 const AHEAD: usize = 4;
+/// The most bytes of results that may be in hand, on any number of threads.
+const MOST_BYTES: usize = 160 << 20;
+/// The size that a result is taken to have, unless a larger one has been seen.
+const FEARED_BYTES: usize = 1 << 20;
 
-struct Line<I, T, C> {
-    tasks: I,
+/// A result that may wait in line.
+pub(crate) trait Queued: Send {
+    /// The memory that it holds, if that may be much.
+    fn bytes(&self) -> usize {
+        0
+    }
+}
+
+struct Line<I, T, W> {
+    /// Absent once they have run out, or nothing more is wanted.
+    tasks: Option<I>,
     /// A slot for each task that has begun and is not yet consumed.
     slots: VecDeque<Option<T>>,
     /// The number of the task in the first slot.
     first: usize,
-    /// Absent while some worker is feeding it.
-    consumer: Option<C>,
-    stopped: bool,
+    most_slots: usize,
+    /// The workers that no helper is using.
+    spare: Vec<W>,
+    has_panicked: bool,
+}
+
+struct Team<I, T, W> {
+    line: Mutex<Line<I, T, W>>,
+    first_is_ready: Condvar,
 }
 
 /// Turns `tasks` into results on `pool`, and gives them to `consumer` in order until it breaks.
 ///
-/// Whichever worker finishes the oldest task feeds the consumer. A worker therefore only ever waits
-/// for one that is already running, and a pool of any size makes progress.
-pub(crate) fn in_order<I, T: Send, W: FnMut(I::Item) -> T>(
+/// `new_worker` is called with each number below that of the pool's workers, and should put off costly work.
+pub(crate) fn in_order<I, T: Queued, W: FnMut(I::Item) -> T + Send>(
     pool: &Pool,
-    tasks: I,
-    new_worker: impl Fn() -> W + Sync,
-    consumer: impl FnMut(T) -> ControlFlow<()> + Send,
+    mut tasks: I,
+    mut new_worker: impl FnMut(usize) -> W,
+    mut consumer: impl FnMut(T) -> ControlFlow<()>,
 ) where
     I: Iterator + Send,
 {
-    let line = Mutex::new(Line {
-        tasks,
-        slots: VecDeque::new(),
-        first: 0,
-        consumer: Some(consumer),
-        stopped: false,
-    });
-    let (room, window) = (Condvar::new(), AHEAD * pool.workers());
-    pool.run(|_| {
-        // If the caller's code panics, the other workers must not wait for this one.
-        let _release = OnPanic(|| {
-            lock(&line).stopped = true;
-            room.notify_all();
-        });
-        let mut work = new_worker();
-        loop {
-            let waiting = room.wait_while(lock(&line), |line| line.slots.len() >= window && !line.stopped);
-            let mut state = waiting.unwrap_or_else(PoisonError::into_inner);
-            let Some(task) = (!state.stopped).then(|| state.tasks.next()).flatten() else { return };
-            let number = state.first + state.slots.len();
-            state.slots.push_back(None);
-            drop(state);
-
-            let result = work(task);
-            state = lock(&line);
-            let slot = number - state.first;
-            state.slots[slot] = Some(result);
-
-            let Some(mut consumer) = state.consumer.take() else { continue };
-            while let Some(result) = state.slots.front_mut().and_then(Option::take) {
-                drop(state);
+    let mut own = new_worker(0);
+    if pool.workers() == 1 {
+        let _ = tasks.try_for_each(|task| consumer(own(task)));
+        return;
+    }
+    let most_slots = (AHEAD * pool.workers()).min(MOST_BYTES / FEARED_BYTES);
+    let spare = (1..pool.workers().min(most_slots)).map(new_worker).collect();
+    let line =
+        Line { tasks: Some(tasks), slots: VecDeque::new(), first: 0, most_slots, spare, has_panicked: false };
+    let team = &Team { line: Mutex::new(line), first_is_ready: Condvar::new() };
+    pool.scope(|scope| {
+        let _stop = OnPanic(|| team.abandon());
+        let mut line = lock(&team.line);
+        while !line.has_panicked {
+            if let Some(scope) = scope {
+                for _ in 0..line.room().min(line.spare.len()) {
+                    line.spare.pop().into_iter().for_each(|worker| scope.spawn(|_| team.help(worker)));
+                }
+            }
+            if let Some(result) = line.slots.front_mut().and_then(Option::take) {
+                drop(line);
                 let flow = consumer(result);
-                state = lock(&line);
-                state.stopped |= flow.is_break();
-                room.notify_all();
-                if state.stopped {
+                line = lock(&team.line);
+                line.slots.pop_front();
+                line.first += 1;
+                if flow.is_break() {
+                    line.tasks = None;
                     return;
                 }
-                state.slots.pop_front();
-                state.first += 1;
+            } else if let Some((number, task)) = line.begin() {
+                drop(line);
+                line = team.hand_in(number, own(task));
+            } else if line.slots.is_empty() {
+                return;
+            } else {
+                line = team.first_is_ready.wait(line).unwrap_or_else(PoisonError::into_inner);
             }
-            state.consumer = Some(consumer);
         }
     });
 }
 
-struct OnPanic<F: Fn()>(F);
+impl<I: Iterator, T, W> Line<I, T, W> {
+    /// How many more tasks may begin.
+    fn room(&self) -> usize {
+        if self.tasks.is_some() { self.most_slots.saturating_sub(self.slots.len()) } else { 0 }
+    }
 
-impl<F: Fn()> Drop for OnPanic<F> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.0();
+    /// The next task and its number, if there is room for it.
+    fn begin(&mut self) -> Option<(usize, I::Item)> {
+        if self.room() == 0 {
+            return None;
         }
+        let Some(task) = self.tasks.as_mut()?.next() else {
+            self.tasks = None;
+            return None;
+        };
+        self.slots.push_back(None);
+        Some((self.first + self.slots.len() - 1, task))
     }
 }
+
+impl<I: Iterator, T: Queued, W: FnMut(I::Item) -> T> Team<I, T, W> {
+    fn help(&self, mut worker: W) {
+        let _stop = OnPanic(|| self.abandon());
+        let mut line = lock(&self.line);
+        while let Some((number, task)) = line.begin() {
+            drop(line);
+            line = self.hand_in(number, worker(task));
+            if number == line.first {
+                self.first_is_ready.notify_one();
+            }
+        }
+        line.spare.push(worker);
+    }
+
+    fn hand_in(&self, number: usize, result: T) -> MutexGuard<'_, Line<I, T, W>> {
+        let mut line = lock(&self.line);
+        line.most_slots = line.most_slots.min(MOST_BYTES / result.bytes().max(1)).max(1);
+        let slot = number - line.first;
+        line.slots[slot] = Some(result);
+        line
+    }
+
+    /// After a panic, which the scope passes on, nobody may begin a task or wait for one.
+    fn abandon(&self) {
+        let mut line = lock(&self.line);
+        (line.tasks, line.has_panicked) = (None, true);
+        self.first_is_ready.notify_one();
+    }
+}
+
+impl<T: Send> Queued for crate::error::Result<T> {}

@@ -1,5 +1,8 @@
 //! The threads that a job runs on.
 
+use std::error::Error as _;
+use std::sync::{Arc, OnceLock};
+
 use crate::error::{Error, Result};
 
 /// The most threads that a job may ask for.
@@ -10,12 +13,13 @@ pub fn default_threads() -> usize {
     num_cpus::get().min(MAX_THREADS)
 }
 
+#[derive(Clone)]
 pub(crate) enum Pool {
     /// The calling thread alone.
     Inline,
-    /// The rayon pool that the caller is running in.
+    /// The rayon pool that the caller is running in, or else the global one.
     Callers,
-    Own(rayon::ThreadPool),
+    Own(Arc<rayon::ThreadPool>),
 }
 
 impl Pool {
@@ -30,33 +34,27 @@ impl Pool {
         }
     }
 
-    /// The number of workers that [`Pool::new`] would give.
-    pub(crate) fn size(threads: Option<usize>) -> usize {
-        threads.unwrap_or_else(|| match rayon::current_thread_index() {
-            Some(_) => rayon::current_num_threads(),
-            None => default_threads(),
-        })
-    }
-
-    /// A pool of `threads`; by default the caller's rayon pool, or else one thread a core.
-    pub(crate) fn new(threads: Option<usize>) -> Result<Self> {
-        Self::validate(threads)?;
-        if threads.is_none() && rayon::current_thread_index().is_some() {
-            return Ok(Self::Callers);
+    pub(super) fn own(threads: usize) -> Result<Self> {
+        if threads == 1 {
+            return Ok(Self::Inline);
         }
-        match Self::size(threads) {
-            1 => Ok(Self::Inline),
-            threads => rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()
-                .map(Self::Own)
-                .map_err(|error| Error::TooLarge(format!("cannot start {threads} threads: {error}"))),
+        match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
+            Ok(pool) => Ok(Self::Own(pool.into())),
+            Err(error) => Err(Error::TooLarge(format!("cannot start {threads} threads: {error}"))),
         }
     }
 
-    /// Like [`Pool::new`], but unless threads were asked for, a small job stays on the calling thread.
-    pub(crate) fn unless_small(threads: Option<usize>, is_small: bool) -> Result<Self> {
-        if is_small && threads.is_none() { Ok(Self::Inline) } else { Self::new(threads) }
+    pub(super) fn callers() -> Result<Self> {
+        static GLOBAL_FAILURE: OnceLock<Option<String>> = OnceLock::new();
+        if rayon::current_thread_index().is_none() {
+            // Rayon would start its global pool by itself, but panic if it could not. An error with no
+            // source says only that the pool is running already.
+            let start = || Some(rayon::ThreadPoolBuilder::new().build_global().err()?.source()?.to_string());
+            if let Some(reason) = GLOBAL_FAILURE.get_or_init(start) {
+                return Err(Error::TooLarge(format!("cannot start a thread for each core: {reason}")));
+            }
+        }
+        Ok(if rayon::current_num_threads() == 1 { Self::Inline } else { Self::Callers })
     }
 
     pub(crate) fn workers(&self) -> usize {
@@ -67,17 +65,28 @@ impl Pool {
         }
     }
 
-    /// Calls `work` once for each worker's number, and waits for all of the calls.
+    /// The number of the thread that calls this from inside [`Pool::run`].
+    pub(super) fn current_worker(&self) -> usize {
+        if matches!(self, Self::Inline) { 0 } else { rayon::current_thread_index().unwrap_or(0) }
+    }
+
+    /// Calls `work` with each number below `count`, and waits for all of the calls.
     ///
     /// In a caller's busy pool the calls may run one after another, so none may wait for another to start.
-    pub(crate) fn run(&self, work: impl Fn(usize) + Sync) {
-        let (work, workers) = (&work, self.workers());
-        let spread =
-            || rayon::scope(|scope| (0..workers).for_each(|worker| scope.spawn(move |_| work(worker))));
+    pub(super) fn run(&self, count: usize, work: impl Fn(usize) + Sync) {
+        let work = &work;
+        self.scope(|scope| match scope {
+            Some(scope) => (0..count).for_each(|number| scope.spawn(move |_| work(number))),
+            None => (0..count).for_each(work),
+        });
+    }
+
+    /// Runs `work` on the calling thread, with a scope that spawns into the pool if it has threads.
+    pub(super) fn scope<'scope, T>(&self, work: impl FnOnce(Option<&rayon::Scope<'scope>>) -> T) -> T {
         match self {
-            Self::Inline => work(0),
-            Self::Callers => spread(),
-            Self::Own(pool) => pool.install(spread),
+            Self::Inline => work(None),
+            Self::Callers => rayon::in_place_scope(|scope| work(Some(scope))),
+            Self::Own(pool) => pool.in_place_scope(|scope| work(Some(scope))),
         }
     }
 }

@@ -1,12 +1,6 @@
-//! Telling an observer how far a job has come.
+//! How far a job has come.
 
-use std::sync::{Arc, mpsc};
-use std::thread;
 use std::time::Duration;
-
-use crate::error::{Error, Result};
-
-const TICK: Duration = Duration::from_millis(100);
 
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,32 +10,18 @@ pub struct Progress {
     pub done: f64,
     /// The time since this run began.
     pub elapsed: Duration,
-    /// The projected time left, once there is something to project from.
+    /// The projected time left, once enough is known to put it within a factor of two.
     pub remaining: Option<Duration>,
 }
 
 impl Progress {
-    /// Projects from a run that found the share `resumed` done, and has added the share `added`.
-    pub(crate) fn new(resumed: f64, added: f64, elapsed: Duration) -> Self {
-        let done = (resumed + added).clamp(0.0, 1.0);
-        let remaining = Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - done) / added);
-        Self { done, elapsed, remaining: remaining.ok() }
+    /// For a job that has done the share `done` in the `elapsed` time.
+    pub(crate) fn at(done: f64, elapsed: Duration) -> Self {
+        /// A smaller share is too unlike the rest to project from.
+        const TELLING_SHARE: f64 = 0.02;
+
+        let done = if done > 0.0 { done.min(1.0) } else { 0.0 };
+        let remaining = (done >= TELLING_SHARE).then(|| elapsed.mul_f64((1.0 - done) / done));
+        Self { done, elapsed, remaining }
     }
-}
-
-pub(crate) type Observer = Arc<dyn Fn(Progress) + Send + Sync>;
-
-/// Runs `work`, while another thread calls `tick` ten times a second.
-pub(crate) fn with_ticks<T>(mut tick: impl FnMut() + Send, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let (running, ended) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        let ticker = move || {
-            while ended.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
-                tick();
-            }
-        };
-        thread::Builder::new().spawn_scoped(scope, ticker).map_err(Error::io("start a thread"))?;
-        let _running = running;
-        work()
-    })
 }

@@ -1,9 +1,10 @@
 //! Projecting a job's time from a sample of its pieces.
 
-use std::sync::Mutex;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::{Job, Run, lock};
+use super::{Access, Job, Pool, Supervisor, in_order};
 use crate::error::Result;
 
 /// Sampling stops early once this many samples agree to within `CLOSE_ENOUGH`.
@@ -12,52 +13,99 @@ const CLOSE_ENOUGH: f64 = 0.03;
 /// Successive multiples of the golden ratio cover the job evenly, wherever they stop.
 const STRIDE: f64 = 0.618_033_988_749_895;
 
-/// The seconds that the workers would need.
+/// The seconds that the workers would need, added up.
 pub(crate) struct Projection {
-    pub(crate) seconds: f64,
-    /// Two standard errors, as a share of `seconds`.
+    pub(crate) worker_seconds: f64,
+    /// Two standard errors, as a share of that.
     pub(crate) uncertainty: f64,
 }
 
-/// Samples `pieces` in proportion to their guessed cost, on all workers at once, for about `budget`.
-pub(crate) fn project(job: &Job, pieces: &[usize], budget: Duration, run: &Run) -> Result<Projection> {
-    let mut total = 0.0;
-    let ends: Vec<f64> = (pieces.iter())
-        .map(|&piece| {
+/// Some pieces of a job, to be sampled in proportion to their guessed cost.
+pub(crate) struct Sampling<'a> {
+    job: &'a Job,
+    pieces: &'a [usize],
+    /// For each of those, the piece that is timed in its place.
+    stand_ins: Vec<usize>,
+    /// For each of those, its cost with that of the pieces before it.
+    ends: Vec<f64>,
+}
+
+impl<'a> Sampling<'a> {
+    /// No sample will cost more than `longest`, if the engines can help it.
+    pub(crate) fn new(job: &'a Job, pieces: &'a [usize], longest: f64) -> Self {
+        let (stand_ins, mut total) = (job.stand_ins(longest), 0.0);
+        let add = |&piece: &usize| {
             total += job.pieces[piece].cost;
             total
-        })
-        .collect();
-    let samples = Mutex::new(Vec::new());
-    let wanted = |seed: &u64| {
-        let samples = lock(&samples);
-        let is_settled = samples.len() >= ENOUGH && summarize(&samples).uncertainty < CLOSE_ENOUGH;
-        let has_time = *seed < 2 || run.ledger.started.elapsed() < budget;
-        !pieces.is_empty() && has_time && !is_settled
-    };
-    let (ends, results) = (&ends, &samples);
-    run.share((0..).take_while(wanted), |worker| {
-        let mut sample = job.sampler(worker, run)?;
-        Ok(move |seed| {
-            let point = (0.5 + seed as f64 * STRIDE).fract() * total;
-            let piece = pieces[ends.partition_point(|&end| end < point)];
-            let seconds = sample(piece, seed)?;
-            lock(results).push(seconds * total / job.pieces[piece].cost / run.pool.workers() as f64);
-            Ok(())
-        })
-    })?;
-    Ok(summarize(&lock(&samples)))
+        };
+        let ends = pieces.iter().map(add).collect();
+        Self { job, pieces, stand_ins: pieces.iter().map(|&piece| stand_ins[piece]).collect(), ends }
+    }
+
+    /// The peak bytes of so many samplers, each of which prepares its samples alone.
+    pub(crate) fn memory(&self) -> impl Fn(usize) -> u64 {
+        let mut timed = self.stand_ins.clone();
+        timed.sort_unstable();
+        timed.dedup();
+        move |workers| self.job.memory(&timed, workers, Access::Samples)
+    }
+
+    /// The share of the cost that is in pieces too long to sample.
+    pub(crate) fn share_stood_in(&self) -> f64 {
+        let pairs = self.pieces.iter().zip(&self.stand_ins).filter(|(piece, stand_in)| piece != stand_in);
+        let cost = pairs.map(|(&piece, _)| self.job.pieces[piece].cost).sum::<f64>();
+        if cost > 0.0 { cost / self.total() } else { 0.0 }
+    }
+
+    /// Samples on all of `pool` at once, until the job's clock shows `budget`.
+    pub(crate) fn project(
+        &self,
+        budget: Duration,
+        pool: &Pool,
+        supervisor: &Supervisor,
+    ) -> Result<Projection> {
+        let (mut samples, mut outcome) = (Vec::new(), Ok(()));
+        let is_settled = AtomicBool::new(self.total() <= 0.0);
+        let is_wanted = |&seed: &u64| {
+            !is_settled.load(Ordering::Relaxed) && (seed < 2 || supervisor.started().elapsed() < budget)
+        };
+        let new_worker = |number| {
+            let mut sampler = None;
+            move |seed| -> Result<f64> {
+                let sampler = match &mut sampler {
+                    Some(sampler) => sampler,
+                    None => sampler.insert(self.job.sampler(number)?),
+                };
+                let point = (0.5 + seed as f64 * STRIDE).fract() * self.total();
+                let piece = self.stand_ins[self.ends.partition_point(|&end| end < point)];
+                let seconds = sampler(piece, seed, &|| supervisor.check())?;
+                Ok(seconds * self.total() / self.job.pieces[piece].cost)
+            }
+        };
+        in_order(pool, (0..).take_while(is_wanted), new_worker, |sample| {
+            outcome = sample.and_then(|sample| supervisor.check().map(|()| samples.push(sample)));
+            supervisor.report_share(supervisor.started().elapsed().div_duration_f64(budget));
+            if samples.len() >= ENOUGH && summarize(&samples).uncertainty < CLOSE_ENOUGH {
+                is_settled.store(true, Ordering::Relaxed);
+            }
+            if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        outcome.map(|()| summarize(&samples))
+    }
+
+    fn total(&self) -> f64 {
+        self.ends.last().copied().unwrap_or(0.0)
+    }
 }
 
 fn summarize(samples: &[f64]) -> Projection {
     let count = samples.len() as f64;
-    let seconds = samples.iter().sum::<f64>() / count.max(1.0);
-    if seconds <= 0.0 {
-        return Projection { seconds: 0.0, uncertainty: 0.0 };
+    let mean = samples.iter().sum::<f64>() / count.max(1.0);
+    if mean <= 0.0 {
+        return Projection { worker_seconds: 0.0, uncertainty: 0.0 };
     }
-    let variance =
-        samples.iter().map(|sample| (sample - seconds).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
-    Projection { seconds, uncertainty: 2.0 * (variance / count).sqrt() / seconds }
+    let variance = samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
+    Projection { worker_seconds: mean, uncertainty: 2.0 * (variance / count).sqrt() / mean }
 }
 
 #[cfg(test)]
@@ -67,6 +115,6 @@ mod tests {
     #[test]
     fn uncertainty_is_two_standard_errors() {
         let projection = summarize(&[8.0, 12.0]);
-        assert_eq!((projection.seconds, projection.uncertainty), (10.0, 0.4));
+        assert_eq!((projection.worker_seconds, projection.uncertainty), (10.0, 0.4));
     }
 }

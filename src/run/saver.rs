@@ -1,56 +1,15 @@
 //! When a running job's progress is saved, and what happens if it cannot be.
 
-use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use super::{Record, Store, Values, lock};
+use super::{Computation, Done, Notice, Pool, Record, Store, Subject, lock, with_ticks};
 use crate::error::{Error, Result};
 
 const INTERVAL: Duration = Duration::from_secs(3);
-
-/// Something about a count's checkpoint that its user should hear.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Notice {
-    /// The count goes on from a checkpoint, or finds it finished.
-    Resumed {
-        /// The checkpoint.
-        path: PathBuf,
-        /// The pieces that it holds.
-        finished: usize,
-        /// The pieces that it will hold in the end.
-        pieces: usize,
-    },
-    /// The count was stopped, and its progress is in this file.
-    Saved(PathBuf),
-    /// A save failed. The count goes on, the last good file stands, and saving will be tried again.
-    SaveFailed(Error),
-    /// The automatic checkpoint cannot be used, and the count goes on without one.
-    Unprotected(Error),
-}
-
-impl fmt::Display for Notice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Resumed { path, finished, pieces } if finished == pieces => {
-                write!(f, "{} is already finished; this is its result", path.display())
-            }
-            Self::Resumed { path, finished, pieces } => {
-                write!(f, "resuming from {}: {finished} of {pieces} pieces are done", path.display())
-            }
-            Self::Saved(path) => {
-                write!(f, "progress is saved in {}; the same command resumes it", path.display())
-            }
-            Self::SaveFailed(error) => write!(f, "warning: {error}; the last good checkpoint is kept"),
-            Self::Unprotected(error) => write!(f, "warning: {error}; counting without a checkpoint"),
-        }
-    }
-}
+/// A run that has nothing new still saves this often, to keep its time up to date.
+const HEARTBEAT: Duration = Duration::from_secs(30);
 
 /// Where a job's progress goes.
 pub(crate) enum Destination {
@@ -60,74 +19,118 @@ pub(crate) enum Destination {
     Held(Store),
 }
 
-pub(crate) struct Saver<'a, J> {
+pub(crate) struct Saver<'a, J: Subject> {
     destination: Destination,
-    record: Record<J>,
-    /// When the last save was tried, and how many pieces the file holds.
+    computation: &'a Computation<'a>,
+    /// Describes the job and its runs, with this one last. A job that never saves is spared the cost.
+    describe: &'a (dyn Fn() -> Record<J> + Sync),
+    /// What that gave, with any work that another run left in the file.
+    record: Option<Record<J>>,
+    /// When the last save was tried, and how many of this run's slices the file holds.
     tried: Instant,
-    saved: Option<usize>,
+    saved: Option<u64>,
     is_failing: bool,
-    notify: &'a (dyn Fn(Notice) + Sync),
 }
 
-impl<'a, J: Serialize + DeserializeOwned + PartialEq> Saver<'a, J> {
+impl<'a, J: Subject> Saver<'a, J> {
     pub(crate) fn new(
         destination: Destination,
-        record: Record<J>,
-        notify: &'a (dyn Fn(Notice) + Sync),
+        computation: &'a Computation<'a>,
+        describe: &'a (dyn Fn() -> Record<J> + Sync),
     ) -> Self {
-        Self { destination, record, tried: Instant::now(), saved: None, is_failing: false, notify }
+        let tried = computation.supervisor.started();
+        Self { destination, computation, describe, record: None, tried, saved: None, is_failing: false }
     }
 
-    pub(crate) fn is_idle(&self) -> bool {
-        matches!(self.destination, Destination::Nowhere)
+    /// Finishes the computation on `pool`, with its progress reported and saved however it ends. Hands back
+    /// the file, if one is held.
+    pub(crate) fn watch(mut self, pool: &Pool) -> Result<Option<Store>> {
+        let (computation, workers) = (self.computation, pool.workers());
+        let is_needed =
+            computation.supervisor.is_observed() || !matches!(self.destination, Destination::Nowhere);
+        let tick = || {
+            computation.supervisor.report(computation.progress(workers));
+            self.tick();
+        };
+        let work = || computation.finish_on(pool);
+        let outcome = catch_unwind(AssertUnwindSafe(|| match computation.is_finished() {
+            true => Ok(()),
+            false if is_needed => with_ticks(tick, work),
+            false => work(),
+        }));
+        let store = self.finish();
+        outcome.unwrap_or_else(|panic| resume_unwind(panic)).map(|()| store)
     }
 
-    /// Saves what the file lacks, if a file is held.
-    pub(crate) fn save(&mut self, values: &Mutex<Values>) -> Result<()> {
+    /// Saves now, if a file is held.
+    pub(crate) fn save(&mut self) -> Result<()> {
         let Destination::Held(store) = &self.destination else { return Ok(()) };
-        self.record.finished.extend(lock(values).iter());
-        if self.saved != Some(self.record.finished.len()) {
-            self.tried = Instant::now();
-            store.save(&self.record)?;
-            self.saved = Some(self.record.finished.len());
+        let Computation { job, supervisor, ledger, .. } = self.computation;
+        let mut record = self.record.get_or_insert_with(self.describe).clone();
+        let ledger = lock(ledger);
+        let (done, slices, pace) = (ledger.done.clone(), ledger.slices, ledger.pace());
+        drop(ledger);
+        let others = std::mem::replace(&mut record.done, done);
+        record.done.absorb(others);
+        if let Some(run) = record.runs.last_mut() {
+            run.update(supervisor.started().elapsed(), pace.map(|pace| pace * job.cost(&job.all_pieces())));
         }
+        self.tried = Instant::now();
+        store.save(record)?;
+        self.saved = Some(slices);
         Ok(())
     }
 
-    /// Saves if it is time to.
-    pub(crate) fn tick(&mut self, values: &Mutex<Values>) {
-        if let Destination::Later(path, delay) = &self.destination
-            && self.tried.elapsed() >= *delay
-        {
-            self.destination = self.claim(path.clone()).map(Destination::Held).unwrap_or_else(|error| {
-                (self.notify)(Notice::Unprotected(error));
-                Destination::Nowhere
-            });
-            self.save_or_warn(values);
-        } else if self.tried.elapsed() >= INTERVAL {
-            self.save_or_warn(values);
+    /// Warns once for each spell of failures.
+    pub(crate) fn save_or_warn(&mut self) {
+        let outcome = self.save();
+        let was_failing = std::mem::replace(&mut self.is_failing, outcome.is_err());
+        if let (Err(error), false) = (outcome, was_failing) {
+            self.computation.supervisor.notify(Notice::SaveFailed(error));
         }
     }
 
-    /// Saves for the last time, and hands back the file if one is held.
-    pub(crate) fn finish(mut self, values: &Mutex<Values>, is_complete: bool) -> Option<Store> {
+    /// Saves if it is time to.
+    fn tick(&mut self) {
+        let interval = if self.has_news() { INTERVAL } else { HEARTBEAT };
+        if self.claim_if_due() || self.tried.elapsed() >= interval {
+            self.save_or_warn();
+        }
+    }
+
+    /// Saves for the last time.
+    fn finish(mut self) -> Option<Store> {
         self.is_failing = false;
-        self.save_or_warn(values);
+        let is_finished = self.computation.is_finished();
+        if !is_finished {
+            self.claim_if_due();
+        }
+        if !is_finished || self.has_news() {
+            self.save_or_warn();
+        }
         let Destination::Held(store) = self.destination else { return None };
-        if !is_complete && !self.is_failing {
-            (self.notify)(Notice::Saved(store.name.clone()));
+        if !is_finished && !self.is_failing {
+            self.computation.supervisor.notify(Notice::Saved(store.name.clone()));
+            self.computation.supervisor.notify(self.computation.holdings());
         }
         Some(store)
     }
 
-    /// Warns once for each spell of failures.
-    pub(crate) fn save_or_warn(&mut self, values: &Mutex<Values>) {
-        let outcome = self.save(values);
-        let was_failing = std::mem::replace(&mut self.is_failing, outcome.is_err());
-        if let (Err(error), false) = (outcome, was_failing) {
-            (self.notify)(Notice::SaveFailed(error));
+    fn has_news(&self) -> bool {
+        self.saved != Some(lock(&self.computation.ledger).slices)
+    }
+
+    /// Returns whether it tried to.
+    fn claim_if_due(&mut self) -> bool {
+        let Destination::Later(path, delay) = &self.destination else { return false };
+        if self.computation.supervisor.started().elapsed() < *delay {
+            return false;
         }
+        self.destination = self.claim(path.clone()).map(Destination::Held).unwrap_or_else(|error| {
+            self.computation.supervisor.notify(Notice::Unprotected(error));
+            Destination::Nowhere
+        });
+        true
     }
 
     fn claim(&mut self, path: PathBuf) -> Result<Store> {
@@ -136,11 +139,23 @@ impl<'a, J: Serialize + DeserializeOwned + PartialEq> Saver<'a, J> {
         }
         let store = Store::claim(&path)?;
         // Another run of this job may have come and gone since ours began. Its work is kept too.
-        match store.load::<J>()? {
-            Some(other) if other.job == self.record.job => self.record.finished.extend(other.finished),
-            Some(_) => return Err(Error::Checkpoint { path, reason: "it belongs to another job".into() }),
-            None => {}
+        if let Some(other) = store.load::<J>()? {
+            let record = self.record.get_or_insert_with(self.describe);
+            if other.job != record.job || !other.cut.agrees_with(&record.cut) {
+                return Err(Error::Checkpoint { path, reason: "it belongs to another job".into() });
+            }
+            record.runs.splice(..0, other.runs);
+            record.done = other.done;
         }
         Ok(store)
+    }
+}
+
+impl Computation<'_> {
+    /// How much is done, in words for the user.
+    pub(crate) fn holdings(&self) -> Notice {
+        let done = self.progress(1).done;
+        let Done { finished, begun } = &lock(&self.ledger).done;
+        Notice::Holds { done, finished: finished.len(), begun: begun.len() }
     }
 }

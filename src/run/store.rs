@@ -1,15 +1,13 @@
 //! A checkpoint file that one process holds, and replaces atomically.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::fs;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-use same_file::Handle;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use super::Record;
+use super::lock_file::LockFile;
+use super::{Record, Subject};
 use crate::error::{Error, Result};
 
 #[derive(Debug)]
@@ -18,8 +16,7 @@ pub(crate) struct Store {
     pub(crate) name: PathBuf,
     /// That path with links followed, since a rename would replace a link.
     target: PathBuf,
-    /// Each save makes a new file, so the lock is on a file beside it. The system frees it if we die.
-    _lock: Handle,
+    _lock: LockFile,
 }
 
 impl Store {
@@ -32,25 +29,22 @@ impl Store {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(failed()(error)),
             _ => {}
         }
-        let mut target = path.to_path_buf();
-        while let Ok(link) = fs::read_link(&target) {
-            target = target.with_file_name(link);
-        }
-        let lock = take_lock(&lock_path(&target)).map_err(failed())?;
+        let target = follow_links(path);
+        let lock = LockFile::take(&target).map_err(failed())?;
         let lock = lock.ok_or_else(|| refuse("another process is using it"))?;
         Ok(Self { name: path.into(), target, _lock: lock })
     }
 
     /// What the file holds, if it exists.
-    pub(crate) fn load<J: Serialize + DeserializeOwned>(&self) -> Result<Option<Record<J>>> {
+    pub(crate) fn load<J: Subject>(&self) -> Result<Option<Record<J>>> {
         self.target.exists().then(|| Record::read(&self.name)).transpose()
     }
 
     /// Replaces the file and syncs it. After a failure the old one is still whole.
-    pub(crate) fn save<J: Serialize + DeserializeOwned>(&self, record: &Record<J>) -> Result<()> {
+    pub(crate) fn save<J: Subject>(&self, record: Record<J>) -> Result<()> {
         let write = || {
             let mut file = AtomicWriteFile::open(&self.target)?;
-            file.write_all(&record.text()?)?;
+            file.write_all(&record.into_text()?)?;
             file.commit()
         };
         write().map_err(Error::io(format!("write the checkpoint {}", self.name.display())))
@@ -64,36 +58,11 @@ impl Store {
     }
 }
 
-impl Drop for Store {
-    fn drop(&mut self) {
-        // A lock file that stays behind holds no lock, and the next run reuses it.
-        let _ = fs::remove_file(lock_path(&self.target));
+/// Where `path` leads, whether or not a file is there. The caller has ruled out a loop.
+fn follow_links(path: &Path) -> PathBuf {
+    let mut target = path.to_path_buf();
+    while let Ok(link) = fs::read_link(&target) {
+        target = target.with_file_name(link);
     }
-}
-
-fn lock_path(target: &Path) -> PathBuf {
-    let mut name = std::ffi::OsString::from(".");
-    name.extend([target.file_name().unwrap_or_default(), ".lock".as_ref()]);
-    target.with_file_name(name)
-}
-
-/// Returns nothing if another process holds the lock.
-fn take_lock(path: &Path) -> io::Result<Option<Handle>> {
-    loop {
-        // NFS grants an exclusive lock only on a file that is open for writing.
-        let file = File::options().write(true).create(true).truncate(false).open(path)?;
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            // Some cluster file systems are mounted without locks. Saves are atomic there all the same.
-            Err(TryLockError::Error(error)) if error.kind() != ErrorKind::Unsupported => return Err(error),
-            _ => {}
-        }
-        // The last holder may have removed the file between our opening and our locking it.
-        let held = Handle::from_file(file)?;
-        match Handle::from_path(path) {
-            Ok(current) if current == held => return Ok(Some(held)),
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
-            _ => {}
-        }
-    }
+    target
 }

@@ -1,7 +1,7 @@
 //! Running the counts of an experiment.
 
 use std::ops::RangeInclusive;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Machine, Series, Study};
 use crate::backtrack::{self, Backtrack};
@@ -9,7 +9,7 @@ use crate::board::{OpenSquares, Puzzle};
 use crate::checkerboard;
 use crate::count::{Count, CountMethod, faster};
 use crate::error::{Error, Result};
-use crate::run::{Pool, Progress, Settings, Span, default_threads, setters};
+use crate::run::{Pool, Schedule, Settings, Span, Supervisor, default_threads, setters};
 use crate::simd::{Instructions, Simd};
 
 /// Every subtree's time is kept, so their number is bounded.
@@ -26,7 +26,7 @@ const LARGEST_EXTRA_WALK: usize = 17;
 /// assert_eq!(threads, [1, 2]);
 /// # Ok::<(), queens::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Scale {
     sizes: RangeInclusive<usize>,
@@ -72,8 +72,15 @@ struct Stage {
 impl Scale {
     /// An experiment on these board sizes, by backtracking, with five repeats.
     pub fn new(sizes: RangeInclusive<usize>) -> Self {
-        let (simd, thread_counts, splits, settings) = Default::default();
-        Self { sizes, method: CountMethod::Backtrack, simd, thread_counts, splits, repeats: 5, settings }
+        Self {
+            sizes,
+            method: CountMethod::Backtrack,
+            simd: Simd::default(),
+            thread_counts: None,
+            splits: None,
+            repeats: 5,
+            settings: Settings::default(),
+        }
     }
 
     setters!(without threads);
@@ -113,28 +120,38 @@ impl Scale {
     ///
     /// Each size is counted once to warm up. Repeats then go round all of its splits and threads, so that
     /// a slow spell of the machine is shared among them.
-    pub fn run(&self, mut record: impl FnMut(&Measurement) -> Result<()>) -> Result<Study> {
+    pub fn run(&self, record: impl FnMut(&Measurement) -> Result<()>) -> Result<Study> {
+        Supervisor::run(&self.settings, |supervisor| self.run_under(supervisor, record))
+    }
+
+    fn run_under(
+        &self,
+        supervisor: &Supervisor,
+        mut record: impl FnMut(&Measurement) -> Result<()>,
+    ) -> Result<Study> {
         let (instructions, threads, stages) = self.stages()?;
         let (most, machine) = (threads[threads.len() - 1], Machine::describe(instructions.simd()));
         let share = |stage: &Stage, threads: usize| stage.cost / threads.min(machine.logical_cores) as f64;
         let round = |stage: &Stage| threads.iter().map(|&threads| share(stage, threads)).sum::<f64>();
         let cost =
             |stage: &Stage| share(stage, most) + (self.repeats * stage.splits.len()) as f64 * round(stage);
-        let (total, started, mut done) = (stages.iter().map(cost).sum::<f64>(), Instant::now(), 0.0);
+        let (total, mut done) = (stages.iter().map(cost).sum::<f64>(), 0.0);
+        // Stealing would hide what a split does to the balance.
+        let schedule = if self.splits.is_some() { Schedule::Queue } else { Schedule::Steal };
 
         let mut measure = |stage: &Stage, threads, split_rows, repeat| {
-            let (n, method, settings) = (stage.board.n, stage.method, self.settings.clone());
+            let (n, method, supervisor) = (stage.board.n, stage.method, supervisor.clone());
+            supervisor.check()?;
             let (before, own) = (done, share(stage, threads) / total);
-            let report = move |inner: f64| {
-                settings.report(Progress::new(0.0, before + own * inner, started.elapsed()))
-            };
+            let report = move |inner: f64| supervisor.report_share(before + own * inner);
             report(0.0);
             let count = Count::new(Puzzle::new(n)?)
                 .method(method)
                 .simd(self.simd)
                 .threads(threads)
-                .split_rows(split_rows);
-            let count = count.cancel(self.settings.cancel.clone()).with_timeline();
+                .split_rows(split_rows)
+                .schedule(schedule);
+            let count = count.cancel(self.settings.cancel.clone().unwrap_or_default()).timeline(true);
             // A short count is timed without the thread that would report on it.
             let counted =
                 if stage.cost < 0.2 { count } else { count.progress(move |inner| report(inner.done)) }
@@ -156,7 +173,7 @@ impl Scale {
         let mut all = Vec::new();
         for stage in &stages {
             let solutions = measure(stage, most, stage.splits[0], 0)?.count;
-            let partial_boards = self.partial_boards(stage, instructions)?;
+            let partial_boards = self.partial_boards(stage, instructions, supervisor)?;
             let start = all.len();
             all.extend(stage.splits.iter().map(|&split_rows| Series {
                 n: stage.board.n,
@@ -190,13 +207,15 @@ impl Scale {
         self.sizes.start() != self.sizes.end()
     }
 
-    fn partial_boards(&self, stage: &Stage, instructions: Instructions) -> Result<Option<u128>> {
+    fn partial_boards(
+        &self,
+        stage: &Stage,
+        instructions: Instructions,
+        supervisor: &Supervisor,
+    ) -> Result<Option<u128>> {
         let is_wanted = self.compares_sizes()
             && (stage.method == CountMethod::Backtrack || stage.board.n <= LARGEST_EXTRA_WALK);
-        let walk = || {
-            backtrack::partial_boards(&stage.board, instructions, &Pool::new(None)?, &self.settings.cancel)
-        };
-        is_wanted.then(walk).transpose()
+        is_wanted.then(|| backtrack::partial_boards(&stage.board, instructions, supervisor)).transpose()
     }
 
     fn stages(&self) -> Result<(Instructions, Vec<usize>, Vec<Stage>)> {
@@ -253,7 +272,7 @@ impl Scale {
         splits.sort_unstable();
         splits.dedup();
         if let Some(rows) =
-            splits.iter().find(|&&rows| engine.subtrees(rows, MOST_SUBTREES + 1) > MOST_SUBTREES)
+            splits.iter().find(|&&rows| engine.count_subtrees(rows, MOST_SUBTREES + 1) > MOST_SUBTREES)
         {
             return Err(Error::TooLarge(format!(
                 "{rows} split rows at n = {n} are past the limit of {MOST_SUBTREES} timed subtrees"

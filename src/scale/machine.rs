@@ -1,8 +1,6 @@
 //! What an experiment ran on.
 
-use sysinfo::{CpuRefreshKind, System};
-
-use crate::run::default_threads;
+use crate::run::{default_threads, processor_name};
 use crate::simd::Simd;
 
 /// The machine that an experiment ran on.
@@ -21,11 +19,8 @@ pub struct Machine {
 
 impl Machine {
     pub(super) fn describe(simd: Simd) -> Self {
-        let mut system = System::new();
-        system.refresh_cpu_list(CpuRefreshKind::nothing());
-        let name = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|name| !name.is_empty());
         let logical_cores = default_threads();
         let physical_cores = num_cpus::get_physical().min(logical_cores);
-        Self { processor: name.unwrap_or("unknown processor").into(), physical_cores, logical_cores, simd }
+        Self { processor: processor_name(), physical_cores, logical_cores, simd }
     }
 }

@@ -235,7 +235,7 @@ mod tests {
         let spans = tasks.iter().map(|&task| {
             let start = end;
             end += Duration::from_secs(task);
-            Span { worker: 0, start, end }
+            Span { worker: 0, start, end, processor_time: end - start, is_stolen: false }
         });
         let (time, method) = (Duration::from_secs(seconds), CountMethod::Backtrack);
         Measurement {

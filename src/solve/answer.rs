@@ -6,7 +6,6 @@ use super::construct::Formula;
 use super::meter::Meter;
 use crate::board::{Attacks, Format, Puzzle, Solution, Square, svg};
 use crate::error::{Error, Result};
-use crate::run::Cancel;
 
 /// Bytes written at a time: what a pipe holds.
 const CHUNK: usize = 1 << 16;
@@ -31,12 +30,18 @@ impl Answer {
         let n = puzzle.size();
         let fault = |what: &str, square: &Square| Err(Error::SelfCheck(format!("{what} {square}")));
         // A pass that is cut short ends quietly, and the meter then says why.
-        let goes_on = |row: &u32| !row.is_multiple_of(CHUNK as u32) || *row == 0 || meter.check().is_ok();
-        let queens = (0..n as u32).take_while(goes_on).map(|row| self.queen(row));
-        if let Some(queen) = queens.clone().find(|queen| queen.column as usize >= n) {
+        let queens = |pass: usize| {
+            let goes_on = move |&row: &u32| {
+                !row.is_multiple_of(CHUNK as u32)
+                    || row == 0
+                    || meter.check_at(pass * n + row as usize, 2 * n).is_ok()
+            };
+            (0..n as u32).take_while(goes_on).map(|row| self.queen(row))
+        };
+        if let Some(queen) = queens(0).find(|queen| queen.column as usize >= n) {
             return fault("the board has a queen off its edge, at", &queen);
         }
-        if let Some([_, queen]) = Attacks::new(n).clash(queens) {
+        if let Some([_, queen]) = Attacks::new(n).clash(queens(1)) {
             return fault("the board has an attacked queen at", &queen);
         }
         meter.check()?;
@@ -61,7 +66,7 @@ pub(super) fn write(
     answer: Option<Answer>,
     puzzle: &Puzzle,
     format: Format,
-    cancel: &Cancel,
+    meter: &Meter,
     out: &mut dyn Write,
 ) -> Result<()> {
     let (n, failed) = (puzzle.size(), || Error::io("write the board"));
@@ -75,7 +80,7 @@ pub(super) fn write(
         for row in 0..n {
             format.push_row(n, row, answer.queen(row as u32).column, &mut text);
             if text.len() >= CHUNK {
-                cancel.check()?;
+                meter.check_at(row, n)?;
                 out.write_all(&text).map_err(failed())?;
                 text.clear();
             }
@@ -93,7 +98,7 @@ mod tests {
     #[test]
     fn the_check_refuses_every_kind_of_wrong_board() {
         let passes = |puzzle: &Puzzle, columns: &[u32]| {
-            Answer::Columns(columns.to_vec()).check(puzzle, &Meter::start(Cancel::new(), None)).is_ok()
+            Answer::Columns(columns.to_vec()).check(puzzle, &Meter::idle()).is_ok()
         };
         let empty = Puzzle::new(4).unwrap();
         assert!(passes(&empty, &[1, 3, 0, 2]));

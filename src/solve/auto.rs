@@ -18,19 +18,14 @@ const FEW_ROWS: usize = 64;
 const CUT: u64 = 64;
 
 /// Returns the board, or `None` as a proof, and the method that settled the matter.
-pub(super) fn search(
-    field: &Field,
-    seed: u64,
-    threads: Option<usize>,
-    meter: &Meter,
-) -> Result<(Option<Vec<u32>>, SolveMethod)> {
+pub(super) fn search(field: &Field, seed: u64, meter: &Meter) -> Result<(Option<Vec<u32>>, SolveMethod)> {
     let mut repair = Repair::new(field, seed, meter)?;
     let mut constraint = None;
     let mut turn = FIRST_TURN + FIRST_TURN_A_ROW * field.free as u64;
     while !repair.advance(turn)? {
         let constraint = match &mut constraint {
             Some(constraint) => constraint,
-            None => match constraint::start(field, seed, threads, meter) {
+            None => match constraint::start(field, seed, meter) {
                 // With no memory for the complete search, repair may still succeed alone.
                 Err(Error::TooLarge(_)) if repair.advance(u64::MAX)? => break,
                 started => constraint.insert(started?),

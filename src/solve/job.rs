@@ -11,10 +11,13 @@ use super::{SolveMethod, auto, backtrack, constraint, genetic, repair};
 use crate::board::{Attacks, Format, OpenSquares, Puzzle, Solution};
 use crate::error::{Error, Result};
 use crate::memory;
-use crate::run::{Cancel, Pool};
+use crate::run::{Settings, Supervisor, setters};
 
 /// The largest board that is written in a format that grows with the square of n.
 const LARGEST_DRAWN: usize = 10_000;
+/// The shares of the job that are taken to be done once a board is found by a search, and once it is checked.
+const SEARCHED: f64 = 0.5;
+const CHECKED: f64 = 0.6;
 
 /// One solution of the empty n by n board, or `None` for n = 2 and 3.
 ///
@@ -45,8 +48,7 @@ pub struct Solve {
     method: SolveMethod,
     seed: Option<u64>,
     timeout: Option<Duration>,
-    threads: Option<usize>,
-    cancel: Cancel,
+    settings: Settings,
 }
 
 /// What [`Solve::write`] found.
@@ -64,9 +66,10 @@ type Finding = Result<(Answer, SolveMethod), String>;
 impl Solve {
     /// A search with the default options.
     pub fn new(puzzle: Puzzle) -> Self {
-        let (method, cancel) = Default::default();
-        Self { puzzle, method, seed: None, timeout: None, threads: None, cancel }
+        Self { puzzle, method: SolveMethod::Auto, seed: None, timeout: None, settings: Settings::default() }
     }
+
+    setters!();
 
     /// Chooses the method. The default is [`SolveMethod::Auto`].
     pub fn method(self, method: SolveMethod) -> Self {
@@ -83,20 +86,12 @@ impl Solve {
         Self { timeout: timeout.into(), ..self }
     }
 
-    /// Sets the most threads to use. The default is the caller's rayon pool, or else one a core.
-    pub fn threads(self, threads: impl Into<Option<usize>>) -> Self {
-        Self { threads: threads.into(), ..self }
-    }
-
-    /// Lets `cancel` stop the search or the writing, with [`Error::Cancelled`].
-    pub fn cancel(self, cancel: Cancel) -> Self {
-        Self { cancel, ..self }
-    }
-
     /// Finds a solution. `None` is a proof that there is none: a search that gives up is an error.
     pub fn run(&self) -> Result<Option<Solution>> {
         let n = self.puzzle.size();
-        Ok(self.find(4 * n as u64)?.ok().map(|(answer, _)| answer.into_solution(n)))
+        Supervisor::run(&self.settings, |supervisor| {
+            Ok(self.find(4 * n as u64, supervisor)?.ok().map(|(answer, _)| answer.into_solution(n)))
+        })
     }
 
     /// Finds a solution, and writes a list of that one board, or an empty list if there is none.
@@ -117,16 +112,20 @@ impl Solve {
                 "the {format} format takes n up to {LARGEST_DRAWN}; use the columns format"
             )));
         }
-        let (answer, verdict) = match self.find(0)? {
-            Ok((answer, method)) => (Some(answer), Verdict::Solved(method)),
-            Err(reason) => (None, Verdict::Impossible(reason)),
-        };
-        answer::write(answer, &self.puzzle, format, &self.cancel, &mut out)?;
-        Ok(verdict)
+        Supervisor::run(&self.settings, |supervisor| {
+            let (answer, verdict) = match self.find(0, supervisor)? {
+                Ok((answer, method)) => (Some(answer), Verdict::Solved(method)),
+                Err(reason) => (None, Verdict::Impossible(reason)),
+            };
+            // A board that was found in time is written, however long that takes.
+            supervisor.give_up_after(None);
+            answer::write(answer, &self.puzzle, format, &Meter::new(supervisor, CHECKED..1.0), &mut out)?;
+            Ok(verdict)
+        })
     }
 
     /// `kept_bytes` is the memory that the caller will need to store a constructed board.
-    fn find(&self, kept_bytes: u64) -> Result<Finding> {
+    fn find(&self, kept_bytes: u64, supervisor: &Supervisor) -> Result<Finding> {
         let (puzzle, n, method) = (&self.puzzle, self.puzzle.size(), self.chosen_method()?);
         let search_bytes = match method {
             SolveMethod::Construct | SolveMethod::Backtrack => kept_bytes,
@@ -138,18 +137,18 @@ impl Solve {
             format!("solving n = {n} with the {method} method")
         })?;
 
-        let mut meter = Meter::start(self.cancel.clone(), self.timeout);
-        meter.check()?;
-        let finding = self.search(method, &mut meter)?;
+        supervisor.give_up_after(self.timeout);
+        supervisor.check()?;
+        let searched = if method == SolveMethod::Construct { 0.0 } else { SEARCHED };
+        let finding = self.search(method, &mut Meter::new(supervisor, 0.0..searched))?;
         if let Ok((answer, _)) = &finding {
-            answer.check(puzzle, &meter)?;
+            answer.check(puzzle, &Meter::new(supervisor, searched..CHECKED))?;
         }
         Ok(finding)
     }
 
     /// Fails for options that cannot be honoured, even on a puzzle that would need no search.
     fn chosen_method(&self) -> Result<SolveMethod> {
-        Pool::validate(self.threads)?;
         match self.method {
             SolveMethod::Auto if self.puzzle.is_empty() && self.seed.is_none() => Ok(SolveMethod::Construct),
             SolveMethod::Construct if !self.puzzle.is_empty() => Err(Error::Invalid(
@@ -164,7 +163,7 @@ impl Solve {
     }
 
     fn search(&self, method: SolveMethod, meter: &mut Meter) -> Result<Finding> {
-        let (puzzle, seed, threads) = (&self.puzzle, self.seed.unwrap_or(0), self.threads);
+        let (puzzle, seed) = (&self.puzzle, self.seed.unwrap_or(0));
         if method == SolveMethod::Construct {
             let answer = Formula::new(puzzle.size()).map(|formula| (Answer::Formula(formula), method));
             return Ok(answer.ok_or_else(|| "boards of size 2 and 3 have none".into()));
@@ -177,11 +176,11 @@ impl Solve {
             return Ok(Err(reason));
         }
         let (columns, method) = match method {
-            SolveMethod::Backtrack => (backtrack::search(puzzle, threads, meter)?, method),
-            SolveMethod::Constraint => (constraint::search(&field, seed, threads, meter)?, method),
+            SolveMethod::Backtrack => (backtrack::search(puzzle, meter)?, method),
+            SolveMethod::Constraint => (constraint::search(&field, seed, meter)?, method),
             SolveMethod::Repair => (Some(repair::search(&field, seed, meter)?), method),
             SolveMethod::Genetic => (Some(genetic::search(&field, seed, meter)?), method),
-            _ => auto::search(&field, seed, threads, meter)?,
+            _ => auto::search(&field, seed, meter)?,
         };
         let answer = columns.map(|columns| (Answer::Columns(columns), method));
         Ok(answer.ok_or_else(|| "a complete search ruled out every placement".into()))

@@ -1,31 +1,32 @@
-//! Counting work, and stopping on time.
+//! Counting work, reporting it, and stopping on time.
 
-use std::time::{Duration, Instant};
+use std::ops::Range;
 
-use crate::error::{Error, Result};
-use crate::run::Cancel;
+use crate::error::Result;
+use crate::run::Supervisor;
 
-/// The work between two looks at the clock: well under a millisecond.
+/// The work between two looks at the supervisor: well under a millisecond.
 const CHECK_EVERY: u64 = 1 << 16;
 
 /// Counts a search's work, in squares looked at, and fails once it is cancelled or out of time.
 #[derive(Clone)]
 pub(super) struct Meter {
-    cancel: Cancel,
-    timeout: Option<Duration>,
-    started: Instant,
+    pub(super) supervisor: Supervisor,
+    /// The part of the whole job that this meter's work stands for.
+    stage: Range<f64>,
     spent: u64,
     next_check: u64,
 }
 
 impl Meter {
-    pub(super) fn start(cancel: Cancel, timeout: Option<Duration>) -> Self {
-        Self { cancel, timeout, started: Instant::now(), spent: 0, next_check: CHECK_EVERY }
+    pub(super) fn new(supervisor: &Supervisor, stage: Range<f64>) -> Self {
+        Self { supervisor: supervisor.clone(), stage, spent: 0, next_check: CHECK_EVERY }
     }
 
-    /// The caller's switch, if nothing else can stop the work.
-    pub(super) fn only_cancel(&self) -> Option<Cancel> {
-        self.timeout.is_none().then(|| self.cancel.clone())
+    /// A meter that nothing stops.
+    #[cfg(test)]
+    pub(super) fn idle() -> Self {
+        Self::new(&Supervisor::start(&crate::run::Settings::default()).unwrap(), 0.0..1.0)
     }
 
     pub(super) fn spent(&self) -> u64 {
@@ -34,21 +35,29 @@ impl Meter {
 
     #[inline]
     pub(super) fn spend(&mut self, work: usize) -> Result<()> {
+        self.spend_at(work, 0, 1)
+    }
+
+    /// Like [`Meter::spend`], in a pass over `rows` rows that has come to `row`.
+    #[inline]
+    pub(super) fn spend_at(&mut self, work: usize, row: usize, rows: usize) -> Result<()> {
         self.spent += work as u64;
         if self.spent < self.next_check {
             return Ok(());
         }
         self.next_check = self.spent + CHECK_EVERY;
-        self.check()
+        self.check_at(row, rows)
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        self.cancel.check()?;
-        match self.timeout {
-            Some(timeout) if self.started.elapsed() >= timeout => Err(Error::GaveUp(format!(
-                "timed out after {timeout:?}; the board may still have a solution"
-            ))),
-            _ => Ok(()),
-        }
+        self.supervisor.check()
+    }
+
+    /// Like [`Meter::check`], in a pass over `rows` rows that has come to `row`. No time is projected, since a
+    /// search may end at any moment or never.
+    pub(super) fn check_at(&self, row: usize, rows: usize) -> Result<()> {
+        let Range { start, end } = self.stage;
+        self.supervisor.report_unprojected(start + (end - start) * row as f64 / rows as f64);
+        self.check()
     }
 }

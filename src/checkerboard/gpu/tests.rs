@@ -2,7 +2,6 @@
 //! on an emulated one too.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::program::{Program, SHARES};
 use super::{BATCH_BYTES, Card, Gpu, OVERSHOOT, PRICES, default_workers, open};
@@ -14,7 +13,7 @@ use crate::checkerboard::layout::{Layout, largest};
 use crate::checkerboard::model::pinning;
 use crate::checkerboard::plan::{Draft, Planner};
 use crate::checkerboard::tests::placements;
-use crate::run::{Cancel, Job, Ledger, Pool, Run, Values};
+use crate::run::Job;
 use crate::simd::{Kernel, Simd, Vector};
 
 fn families(n: usize) -> Vec<Family> {
@@ -88,17 +87,10 @@ impl Kernel for Pieces {
     type Output = ();
 
     fn run<V: Vector>(self) {
-        let values = |job: Job| {
-            let (ledger, pieces): (_, Vec<_>) =
-                (Ledger::new(Instant::now(), Values::new()), (0..job.pieces.len()).collect());
-            job.compute(&pieces, &Run::new(&Pool::new(Some(2)).unwrap(), &Cancel::new(), &ledger)).unwrap();
-            ledger.values.into_inner().unwrap()
-        };
         let layout = || Layout::new(families(self.0), &PRICES);
         let backend = Gpu::<V>::new(vec![self.1.clone(), self.1], 2, &layout().families).unwrap();
-        let on_gpu = values(Job::new([Box::new(Checkerboard { layout: layout(), backend }) as _]));
-        let on_cpu =
-            values(Job::new([Box::new(Checkerboard { layout: layout(), backend: Cpu::<V>::new() }) as _]));
+        let on_gpu = Job::new(Checkerboard { layout: layout(), backend }).values(2);
+        let on_cpu = Job::new(Checkerboard { layout: layout(), backend: Cpu::<V>::new() }).values(2);
         assert!(on_cpu.values().any(|&value| value > 0));
         assert_eq!(on_gpu, on_cpu);
     }

@@ -63,21 +63,11 @@ pub(super) fn bytes(puzzle: &Puzzle, workers: usize) -> u64 {
 }
 
 /// Returns a board, or `None` as a proof.
-pub(super) fn search(
-    field: &Field,
-    seed: u64,
-    threads: Option<usize>,
-    meter: &Meter,
-) -> Result<Option<Vec<u32>>> {
-    start(field, seed, threads, meter)?.finish()
+pub(super) fn search(field: &Field, seed: u64, meter: &Meter) -> Result<Option<Vec<u32>>> {
+    start(field, seed, meter)?.finish()
 }
 
-pub(super) fn start<'a>(
-    field: &'a Field,
-    seed: u64,
-    threads: Option<usize>,
-    meter: &Meter,
-) -> Result<Box<dyn Resumable + 'a>> {
+pub(super) fn start<'a>(field: &'a Field, seed: u64, meter: &Meter) -> Result<Box<dyn Resumable + 'a>> {
     memory::require(bytes(field.puzzle, 1), || {
         format!("solving n = {} with the constraint method", field.n)
     })?;
@@ -88,9 +78,9 @@ pub(super) fn start<'a>(
         return Ok(Box::new(Refuted));
     }
     Ok(match field.n {
-        0..=32 => Box::new(Rounds::new(field, Masks::<u32, 32>::new(field, dice), threads, meter)),
-        33..=64 => Box::new(Rounds::new(field, Masks::<u64, 64>::new(field, dice), threads, meter)),
-        65..=128 => Box::new(Rounds::new(field, Masks::<u128, 128>::new(field, dice), threads, meter)),
-        _ => Box::new(Rounds::new(field, Tallies::new(field, dice, &mut meter)?, threads, meter)),
+        0..=32 => Box::new(Rounds::new(field, Masks::<u32, 32>::new(field, dice), meter)),
+        33..=64 => Box::new(Rounds::new(field, Masks::<u64, 64>::new(field, dice), meter)),
+        65..=128 => Box::new(Rounds::new(field, Masks::<u128, 128>::new(field, dice), meter)),
+        _ => Box::new(Rounds::new(field, Tallies::new(field, dice, &mut meter)?, meter)),
     })
 }

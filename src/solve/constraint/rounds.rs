@@ -4,15 +4,15 @@
 //! board wins. Unfinished branches then split near the root. That feeds the threads, and does what restarts
 //! would: one bad early choice cannot hold up the search. Unlike a restart, it throws no work away.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::ops::ControlFlow;
+use std::sync::Mutex;
 
 use super::board::Board;
 use super::branch::{Explored, Remainder, Visit};
 use super::{Resumable, Round, bytes};
 use crate::error::Result;
 use crate::memory;
-use crate::run::{Pool, lock};
+use crate::run::{Pool, in_order, lock};
 use crate::simd::{Instructions, Simd};
 use crate::solve::field::Field;
 use crate::solve::meter::Meter;
@@ -34,7 +34,6 @@ pub(super) fn most_branches(free_rows: usize) -> usize {
 pub(super) struct Rounds<'a, B> {
     field: &'a Field<'a>,
     meter: Meter,
-    threads: Option<usize>,
     pool: Option<Pool>,
     root: B,
     /// Copies of the root that no worker is using.
@@ -44,12 +43,12 @@ pub(super) struct Rounds<'a, B> {
 }
 
 impl<'a, B: Board> Rounds<'a, B> {
-    pub(super) fn new(field: &'a Field, root: B, threads: Option<usize>, meter: Meter) -> Self {
+    pub(super) fn new(field: &'a Field, root: B, meter: Meter) -> Self {
         // A board with no free row has no line to choose, and is solved as it stands.
         let line = if field.free == 0 { Some(0) } else { root.tightest_line() };
         let branches = line.map(Remainder::root).into_iter().collect();
         let spare_boards = Mutex::default();
-        Self { field, meter, threads, pool: None, root, spare_boards, branches, budget: FIRST_BUDGET }
+        Self { field, meter, pool: None, root, spare_boards, branches, budget: FIRST_BUDGET }
     }
 
     fn work(&self) -> usize {
@@ -58,46 +57,45 @@ impl<'a, B: Board> Rounds<'a, B> {
 
     fn start_threads_if_worthwhile(&mut self) -> Result<()> {
         if self.pool.is_none() && self.branches.len() > 1 && self.work() >= WORTH_THREADS {
-            let (n, workers) = (self.field.n, Pool::size(self.threads).min(most_branches(self.field.free)));
-            memory::require(bytes(self.field.puzzle, workers), || {
-                format!("solving n = {n} on {workers} threads")
-            })?;
-            self.pool = Some(Pool::new(self.threads)?);
+            let (supervisor, field) = (&self.meter.supervisor, self.field);
+            let threads = supervisor.chosen_threads().unwrap_or(1)..=supervisor.threads()?;
+            let bytes = |threads: usize| bytes(field.puzzle, threads.min(most_branches(field.free)));
+            let threads = memory::most_threads(threads, bytes, || format!("solving n = {}", field.n))?;
+            self.pool = Some(supervisor.pool_of(threads)?);
         }
         Ok(())
     }
 
     /// Explores the branches in order, as far as the first that is solved or fails.
-    fn explore_all(&self, simd: Instructions) -> impl Iterator<Item = Result<Explored>> + use<B> {
-        let results: Vec<_> = self.branches.iter().map(|_| OnceLock::new()).collect();
-        let next = AtomicUsize::new(0);
-        let spare_boards = || lock(&self.spare_boards);
-        self.pool.as_ref().unwrap_or(&Pool::Inline).run(|_| {
-            let (mut board, mut meter) = (None, self.meter.clone());
-            loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                let Some(branch) = self.branches.get(index) else { break };
-                let board = board.get_or_insert_with(|| {
-                    let spare = spare_boards().pop();
-                    spare.unwrap_or_else(|| self.root.clone())
-                });
+    fn explore_all(&self, simd: Instructions) -> Vec<Result<Explored>> {
+        let new_worker = |_| {
+            let mut meter = self.meter.clone();
+            move |branch| {
+                let spare = lock(&self.spare_boards).pop();
+                let mut board = spare.unwrap_or_else(|| self.root.clone());
                 let (queens, budget) = (self.field.free, self.budget);
-                let explored = simd.run(Visit { branch, board, queens, budget, meter: &mut meter });
-                if matches!(explored, Ok(Explored::Solved(_)) | Err(_)) {
-                    // Every earlier branch has been taken already, and no later one can win.
-                    next.store(self.branches.len(), Ordering::Relaxed);
+                let explored =
+                    simd.run(Visit { branch, board: &mut board, queens, budget, meter: &mut meter });
+                // Otherwise the board still has the branch's queens on it.
+                if matches!(explored, Ok(Explored::Exhausted | Explored::Paused { .. })) {
+                    lock(&self.spare_boards).push(board);
                 }
-                results[index].get_or_init(|| explored);
+                explored
             }
-            spare_boards().extend(board);
+        };
+        let mut results = Vec::new();
+        in_order(self.pool.as_ref().unwrap_or(&Pool::Inline), self.branches.iter(), new_worker, |explored| {
+            let is_last = matches!(explored, Ok(Explored::Solved(_)) | Err(_));
+            results.push(explored);
+            if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        results.into_iter().map_while(OnceLock::into_inner)
+        results
     }
 }
 
 impl<B: Board> Resumable for Rounds<'_, B> {
     fn round(&mut self) -> Result<Round> {
-        self.meter.check()?;
+        self.meter.check_at(0, 1)?;
         self.start_threads_if_worthwhile()?;
         let work = self.work() as u64;
         let mut paused = Vec::new();

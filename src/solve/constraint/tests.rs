@@ -1,7 +1,6 @@
 //! Each part on its own, at sizes where the listing engine knows the answer.
 
 use super::*;
-use crate::run::Cancel;
 use crate::simd::Simd;
 use crate::solve::answer::Answer;
 use crate::solve::constraint::board::Board;
@@ -9,7 +8,7 @@ use crate::solve::constraint::branch::{Explored, Remainder, Visit};
 use crate::{List, Square};
 
 fn meter() -> Meter {
-    Meter::start(Cancel::new(), None)
+    Meter::idle()
 }
 
 /// Puzzles with a few fixed queens, blocked squares and blocked diagonals, and whether each has a solution.

@@ -28,7 +28,7 @@ pub(super) fn place(field: &Field, dice: &mut Dice, meter: &mut Meter) -> Result
     'rows: for row in (0..field.free).map(|index| field.free_row(index)) {
         for _ in 0..windows.min(TRIES) {
             window = if window + 1 < windows { window + 1 } else { 0 };
-            meter.spend(1)?;
+            meter.spend_at(1, row as usize, n)?;
             let first = Square::new(row, 64 * window as u32);
             let mut open = !(taken.window(64 * window) | diagonals.attacked_from(first));
             while open != 0 {
