@@ -44,12 +44,12 @@ mod list;
 mod scale;
 mod solve;
 
-pub use board::{Format, MAX_SEARCH_SIZE, MAX_SIZE, Puzzle, Solution, Square};
-pub use check::{Check, Fault, Flaw, MAX_NAMED_FAULTS, Origin, Report};
+pub use board::{Base, Format, MAX_SEARCH_SIZE, MAX_SIZE, Puzzle, Solution, Square};
+pub use check::{Check, Fault, Flaw, MAX_NAMED_FAULTS, Origin, PassedOver, Report, WrongTotal};
 pub use count::{Count, CountMethod, Counted, Device, Estimate, Merged, Setup, Tally, count, merge};
 pub use error::{Error, Result};
 pub use list::{List, Listed, Solutions, solutions};
-pub use read::{Board, BoardReader, Boards, read_square};
+pub use read::{Board, BoardReader, Boards, Symbols, read_square};
 pub use run::{Cancel, MAX_THREADS, Notice, Progress, Shard, Span, default_threads};
 pub use scale::{Caveat, Growth, Machine, Measurement, Scale, Series, Study, Subtrees, Timing};
 pub use simd::Simd;

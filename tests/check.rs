@@ -86,6 +86,100 @@ fn json_is_one_object() {
 }
 
 #[test]
+fn what_is_passed_over_is_told() {
+    let text = "Run 7\n1 3 0 2\n-------\n\npiece 1 goes in file 1\nSolution 2: 2 0 3 1\n";
+    let ran = piped("check --quiet --json", text);
+    assert_eq!(ran.stderr, "passed over 2 lines; the first is standard input, line 1: \"Run 7\"\n");
+    let object: serde_json::Value = serde_json::from_str(&ran.ok()).unwrap();
+    let first = &object["first_passed_over"];
+    assert_eq!(
+        (&object["passed_over"], &first["line"], &first["text"]),
+        (&2.into(), &1.into(), &"Run 7".into())
+    );
+    assert_eq!(piped("check", "n = 4\n1 3 0 2\n").stderr, "");
+}
+
+#[test]
+fn a_last_number_is_a_total_that_all_compares() {
+    piped("check", "1 3 0 2\n39029188884\n").ok();
+    piped("check --all", "1 3 0 2\n2 0 3 1\n2\n").ok();
+    let wrong = "standard input, line 3: the total is 3, but the number of solutions is 2";
+    assert_faults(
+        piped("check --all", "1 3 0 2\n2 0 3 1\n3\n"),
+        &[wrong, "not ok: 2 boards of n = 4, 1 wrong total"],
+    );
+    let short = ["missing: 2 0 3 1", "not ok: 1 board of n = 4, 1 missing"];
+    assert_faults(piped("check --all", "1 3 0 2\n2\n"), &short);
+}
+
+#[test]
+fn an_unused_first_slot_gets_a_hint() {
+    for arguments in ["check --all", "check --size 4", "check --base 1"] {
+        let ran = piped(arguments, "[0, 2, 4, 1, 3]\n[0, 3, 1, 4, 2]\n");
+        assert!(ran.code != Some(0) && ran.stderr.contains("leading 0"), "{ran:?}");
+    }
+}
+
+#[test]
+fn each_judges_every_file_by_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let files =
+        [("good", "1 3 0 2\n2 0 3 1"), ("five", "0 2 4 1 3"), ("torn", "[1, 3"), ("wrong", "0 2 1 3")];
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let check = |arguments: &str| run(queens(&format!("check {arguments}")).current_dir(&folder));
+
+    let verdicts = "good: ok: 2 boards of n = 4, no faults\nfive: ok: 1 board of n = 5, no faults\n";
+    assert_eq!(check("--each good five").ok(), verdicts);
+    assert_eq!(check("--each wrong good").code, Some(1));
+    let ran = check("--each --json torn absent wrong good");
+    let objects = ran.stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let found: Vec<_> =
+        objects.map(|it| format!("{} {} {}", it["file"], it["valid"], it["error"].is_string())).collect();
+    assert_eq!(
+        found,
+        ["\"torn\" false true", "\"absent\" false true", "\"wrong\" false false", "\"good\" true false"]
+    );
+    assert_eq!(ran.code, Some(2));
+    for arguments in ["--json torn", "--json --board torn good"] {
+        let ran = check(arguments);
+        assert!(
+            ran.code == Some(2) && ran.stdout.starts_with(r#"{"valid":false,"error":"torn, line 1"#),
+            "{ran:?}"
+        );
+    }
+}
+
+#[test]
+fn an_option_set_after_a_read_does_not_hide_its_faults() {
+    let outcome = Check::new().read("text", "0 2 1 3".as_bytes()).unwrap().all(true).finish();
+    assert!(matches!(outcome, Err(Error::Invalid(reason)) if reason.contains("before")));
+}
+
+#[test]
+fn options_say_what_a_puzzles_files_mean() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [
+        ("walls", "n = 8\nwalls: b4 c6"),
+        ("pair", "2 3"),
+        ("list", "0 0 0 6 0 0 0"),
+        ("stars", "*..\n...\n..."),
+    ];
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let command = |arguments: &str| run(queens(arguments).current_dir(&folder));
+
+    assert_eq!(command("count --block-file walls").ok(), "81\n");
+    assert_eq!(command("count --queen-file walls").ok(), "1\n");
+    assert_eq!(command("count --base 1 --board list").ok(), "6\n");
+    assert_eq!(command("count --symbols Q*. --board stars").ok(), "0\n");
+    let by_options = command("list 8 --queen 1,2 --block b4 --block c6").ok();
+    assert_eq!(command("list 8 --base 1 --queen-file pair --block-file walls").ok(), by_options);
+    command("count --board walls").refused("--queen-file or --block-file");
+    command("count 8 --base 1").refused("none is named");
+    command("count --queen-file - --block-file -").refused("only once");
+    command("solve 8 --base 0 --queen-file pair --block-file walls -o walls").refused("also an input");
+}
+
+#[test]
 fn all_with_one_board_of_a_large_size_names_a_few_and_stops() {
     let board: Vec<u32> = (1..22).step_by(2).chain((0..22).step_by(2)).collect();
     let found = report(Check::new().all(true), &format!("{board:?}"));
@@ -147,6 +241,14 @@ fn puzzle_options_add_to_the_file() {
     assert_eq!(clash.ok(), "0\n");
     piped("count 6 --board -", corner).refused("standard input, line 1: here n = 5, but n = 6");
     piped("count 8 --queen 8,0", "").refused("off the 8 by 8 board");
+}
+
+#[test]
+fn an_observers_last_call_says_that_the_check_is_done() {
+    let (sender, shares) = std::sync::mpsc::channel();
+    let check = Check::new().expected_bytes(7).progress(move |progress| sender.send(progress.done).unwrap());
+    assert!(report(check, "1 3 0 2").is_valid());
+    assert_eq!(shares.try_iter().last(), Some(1.0));
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod common;
 
 use std::io::{self, Read};
 
-use queens::{BoardReader, Puzzle, Square, read_square};
+use queens::{Base, BoardReader, Puzzle, Square, Symbols, read_square};
 
 /// The board that most forms below spell. No symmetry maps it to itself, so a mirrored reading shows.
 const FIVE: [u32; 5] = [0, 2, 4, 1, 3];
@@ -15,6 +15,18 @@ fn filled(columns: &[u32]) -> Puzzle {
 
 fn read(text: &str, n: Option<usize>) -> Result<Puzzle, String> {
     BoardReader::new().size(n).puzzle(text.as_bytes()).map_err(|error| error.to_string())
+}
+
+fn read_with(reader: BoardReader, text: &str) -> Result<Puzzle, String> {
+    reader.puzzle(text.as_bytes()).map_err(|error| error.to_string())
+}
+
+fn marked(symbols: &str) -> BoardReader {
+    BoardReader::new().symbols(symbols.parse::<Symbols>().unwrap())
+}
+
+fn puzzle(n: usize, queens: &[(u32, u32)], blocked: &[(u32, u32)]) -> Result<Puzzle, String> {
+    Ok(Puzzle::new(n).unwrap().with_queens(queens.to_vec()).unwrap().with_blocked(blocked.to_vec()).unwrap())
 }
 
 fn stream(input: impl Read, n: Option<usize>) -> Result<Vec<Vec<u32>>, String> {
@@ -50,6 +62,9 @@ fn forms_of_five() -> Vec<String> {
         "[0. 2. 4.\n 1. 3.]",
         "[\n  0,\n  2,\n  4,\n  1,\n  3\n]",
         "0\n2\n4\n1\n3",
+        "0.000e+00 2.000e+00 4.000e+00 1.000e+00 3.000e+00",
+        "[np.int64(0), np.int64(2), np.int32(4), np.uint8(1), np.float64(3.0)]",
+        "q = array1d(1..5, [1, 3, 5, 2, 4]);",
         "13524",
         "02413",
         "q = [1, 3, 5, 2, 4];\n----------\n% time: 0.02 s",
@@ -208,14 +223,225 @@ fn a_guess_that_could_change_the_answer_is_refused() {
     }
     assert_refused(read("Q..\n..1\n...", None), 2, "1 may mean");
     assert_refused(read("[[1, 2], [3, 3]]", Some(8)), 1, "from 0 or from 1");
-    assert_refused(read("2 2 1 3", None), 1, "from 0 or from 1");
+    assert_refused(read("2 2 1 3", None), 1, "--base 0 or --base 1");
     assert_refused(read("[[0, 2], [3, 3]]", None), 1, "give the size");
     assert_refused(read("a1 c4", None), 1, "give the size");
     assert_refused(read("Blocked squares:\n0,1\n2,2", Some(4)), 2, "blocked squares");
     assert_refused(read("col,row\n0,1\n2,2", Some(4)), 2, "column first");
     assert_refused(read("----\n----\nQ---\n----\n----", None), 1, "a rule or an empty row");
     assert_refused(read("0 1 0 0 0 0 0 1 1 0 0 0 0 0 1 0", None), 1, "1 row of 16");
-    assert_refused(stream(" Q\n   Q\nQ\n  Q".as_bytes(), None), 2, "empty squares left out");
+    assert_refused(stream(" Q\n   Q\nQ\n  Q".as_bytes(), None), 3, "empty squares left out");
+}
+
+#[test]
+fn squares_are_queens_only_with_no_label_or_that_of_queens() {
+    let two = [(4, 1), (0, 2)];
+    for squares in ["b4 c8", "(4,1) (0,2)", "[[4, 1], [0, 2]]", "\n4 1\n0 2", "\n\nb4\nc8"] {
+        for label in ["", "queens:", "Queen =", "# QUEENS\n", "My puzzle\nqueens:"] {
+            let text = format!("n = 8\n{label} {squares}");
+            assert_eq!(read(&text, None), puzzle(8, &two, &[]), "{text}");
+        }
+        for label in ["walls:", "gesperrt =", "no queens:", "Стены\n", "x:", "walls\nn = 8\n", "row,col\n"]
+        {
+            let text = format!("n = 8\n{label} {squares}");
+            assert!(read(&text, None).unwrap_err().contains("--queen-file or --block-file"), "{text}");
+            let reader = BoardReader::new();
+            assert_eq!(reader.block_file(text.as_bytes()).ok(), puzzle(8, &[], &two).ok(), "{text}");
+            assert_eq!(reader.queen_file(text.as_bytes()).ok(), puzzle(8, &two, &[]).ok(), "{text}");
+        }
+    }
+    let json = r#"{"n": 8, "name": "mine", "init": [[4, 1], [0, 2]], "level": "easy"}"#;
+    assert_eq!(read(json, None), puzzle(8, &two, &[]));
+    for text in [
+        r#"{"n": 4, "removed": [[0, 0]]}"#,
+        "n = 4\n(0,1) (2,2) are walls",
+        "n = 4\na1 b3\nThese are walls.",
+        "n = 4\nw(0,1). w(2,2).",
+        "n = 4\nqueens: a1\nwalls: b3",
+        "holes: a1 b2 c3 d4",
+        "holes: (0,0)",
+    ] {
+        assert!(read(text, None).unwrap_err().contains("--block-file"), "{text}");
+    }
+}
+
+#[test]
+fn a_file_of_squares_holds_one_kind() {
+    let blocked =
+        |text: &str| BoardReader::new().size(4).block_file(text.as_bytes()).map_err(|it| it.to_string());
+    let crowded = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1)];
+    assert_eq!(blocked("(0,0) (0,1) (0,2) (1,0)\n\n(1,1)"), puzzle(4, &[], &crowded));
+    assert_eq!(blocked("b4 d3 a2 c1"), puzzle(4, &[], &[(0, 1), (1, 3), (2, 0), (3, 2)]));
+    assert_refused(blocked(""), 1, "no board");
+    assert_refused(blocked("NaN,1\n0,2"), 1, "may name a square");
+    assert_refused(blocked("a1\nb3x"), 2, "may name a square");
+    assert_refused(blocked("queens: a1\nwalls: b3"), 2, "split the file");
+    assert_refused(blocked("queens: b4 d3\nwalls: a2 c1"), 2, "split the file");
+    assert_refused(blocked("0 1 2 3"), 1, "--board");
+    assert_refused(blocked("see the picture"), 1, "no board");
+    assert!(BoardReader::new().queen_file("#.\n..".as_bytes()).is_err());
+}
+
+#[test]
+fn a_first_pair_that_may_be_a_header_is_refused_under_any_option() {
+    let text = "7 2\n2 5\n4 1";
+    for reader in [BoardReader::new(), BoardReader::new().size(7).base(Base::One)] {
+        let input = text.as_bytes();
+        for outcome in [reader.puzzle(input), reader.queen_file(input), reader.block_file(input)] {
+            assert_refused(outcome.map_err(|error| error.to_string()), 1, "may be a header");
+        }
+    }
+    assert_eq!(read("2 5\n7 2\n4 1", Some(7)), puzzle(7, &[(1, 4), (6, 1), (3, 0)], &[]));
+}
+
+#[test]
+fn a_puzzles_remark_that_may_name_a_square_is_refused() {
+    let empty = ".....\n".repeat(5);
+    for remark in
+        ["queen at a1", "# Qb2 is fixed", "row 2, column 3 is blocked", "x=0 y=4", "wall r2c3", "not 1-4"]
+    {
+        assert_refused(read(&format!("{empty}{remark}"), None), 6, "may name a square");
+        assert_refused(read(&format!("{remark}\n{empty}"), None), 1, "may name a square");
+    }
+    let record = format!("{empty}[{{\n\"row\": 1,\n\"column\": 2\n}}]");
+    assert_refused(read(&record, None), 7, "may name a square");
+    for remark in
+        ["Puzzle 3 (5x5)", "5 queens, level 2", "A 5 by 5 board", "saved 2027-01-02", "v2.1", "1 of 60"]
+    {
+        assert_eq!(read(&format!("{remark}\n{empty}"), None), puzzle(5, &[], &[]), "{remark}");
+    }
+}
+
+#[test]
+fn the_number_below_the_base_is_a_free_row() {
+    let (from_zero, from_one) = (BoardReader::new().base(Base::Zero), BoardReader::new().base(Base::One));
+    assert_eq!(read("[-1, -1, 3, -1, 0]", None), puzzle(5, &[(2, 3), (4, 0)], &[]));
+    assert_eq!(read("-1\n2\n-1\n-1", None), puzzle(4, &[(1, 2)], &[]));
+    for (list, queens) in
+        [("0 0 4 0 1", &[(2, 3), (4, 0)][..]), ("0,1,0,0,0", &[(1, 0)]), ("00300", &[(2, 2)])]
+    {
+        assert_refused(read(list, None), 1, "--base 1");
+        assert_eq!(read_with(from_one, list), puzzle(5, queens, &[]), "{list}");
+    }
+    assert_refused(read("2 4 0 3", None), 1, "--base 1");
+    assert_refused(read_with(from_one, "2 -1 1 3"), 1, "-1 is off");
+    assert_refused(read_with(from_zero, "2 4 1 3"), 1, "4 is off");
+    assert_refused(read("(0,1) (-1,2)", Some(4)), 1, "-1 is off");
+    assert_eq!(read_with(from_zero.size(8), "[[4, 1]]"), puzzle(8, &[(4, 1)], &[]));
+    assert_eq!(read_with(from_one.size(8), "[[4, 1]]"), puzzle(8, &[(3, 0)], &[]));
+}
+
+#[test]
+fn symbols_say_what_a_grid_means() {
+    for marks in ["Q01", "Q10", "Q*.", "x.o", "120", "DW-", "♞■□", "#Q."] {
+        let [queen, blocked, empty] = marks.chars().collect::<Vec<_>>()[..] else { panic!("{marks}") };
+        for between in ["", " ", ","] {
+            let cell = |it| [queen, blocked, empty]["Q#.".find(it).unwrap()].to_string();
+            let row = |row: &str| row.chars().map(cell).collect::<Vec<_>>().join(between);
+            let text = ["#Q.#", "....", "##..", "...."].map(row).join("\n");
+            let expected = puzzle(4, &[(0, 1)], &[(0, 0), (0, 3), (2, 0), (2, 1)]);
+            assert_eq!(read_with(marked(marks), &format!("4\n{text}")), expected, "{text}");
+        }
+    }
+    assert_refused(read("1 1 0\n1 1 1\n0 1 1", None), 1, "--symbols Q01");
+    assert_refused(read("....\n.@@.\n....\n....", None), 2, "--symbols");
+    assert_refused(read_with(marked("Q*."), "...\n.#.\n..."), 2, "# is none of");
+    for marks in ["", "Q#", "Q#..", "QQ.", "Qq.", "Q,."] {
+        assert!(marks.parse::<Symbols>().is_err(), "{marks}");
+    }
+}
+
+#[test]
+fn in_an_answer_the_mark_that_stands_once_in_each_row_is_the_queen() {
+    for marks in ["*.", "#.", "X-", "xo", "ox", "@_", "K+", "TF", "01", "■□", "🟥🟦"] {
+        let [queen, empty] = [0, 1].map(|at| marks.chars().nth(at).unwrap().to_string());
+        for between in ["", " ", ";"] {
+            let text = plain(&queen, &empty, between).repeat(2);
+            assert_eq!(stream(text.as_bytes(), None), Ok(vec![FIVE.to_vec(); 2]), "{text}");
+        }
+    }
+    assert_eq!(stream(plain("X", "", ",").as_bytes(), None), Ok(vec![FIVE.to_vec()]));
+    assert_eq!(stream("**..\n....\n...*\n..*.".as_bytes(), None), Ok(vec![vec![0, 1, 3, 2]]));
+    assert_refused(stream("xo..\n..xo\nox..\n..ox".as_bytes(), None), 1, "--symbols");
+}
+
+#[test]
+fn a_table_of_answers_may_have_a_header_an_index_and_trailing_separators() {
+    let both = Ok(vec![vec![1, 3, 0, 2], vec![2, 0, 3, 1]]);
+    let (bare, indexed) = ("1,3,0,2\n2,0,3,1\n", "0,1,3,0,2\n1,2,0,3,1\n");
+    let headers = ["0,1,2,3", "1,2,3,4", "q1,q2,q3,q4", "c0,c1,c2,c3", "Row 1,Row 2,Row 3,Row 4", "a,b,c,d"];
+    let mut tables = vec![indexed.into(), "0,2,4,1,3\n1,3,1,4,2".into(), bare.replace('\n', ",,\n")];
+    for header in headers {
+        tables.extend([
+            format!("{header}\n{bare}"),
+            format!(",{header}\n{indexed}"),
+            format!("id,{header}\n{indexed}"),
+        ]);
+    }
+    tables.push("\"\",\"V1\",\"V2\",\"V3\",\"V4\"\n\"7\",2,4,1,3\n\"9\",3,1,4,2".into());
+    tables.push(",Q,,,\n,,,Q,\nQ,,,,\n,,Q,,\n\n,,Q,,\nQ,,,,\n,,,Q,\n,Q,,,".into());
+    tables.push(",0,1,2,3\n0,0,1,0,0\n1,0,0,0,1\n2,1,0,0,0\n3,0,0,1,0\n\n2Q1/Q3/3Q/1Q2".into());
+    for table in tables {
+        for (delimiter, n) in [(",", None), (";", Some(4)), ("\t", None)] {
+            assert_eq!(stream(table.replace(',', delimiter).as_bytes(), n), both, "{table}");
+        }
+    }
+    assert_eq!(stream("   0  1  2  3\n0  1  3  0  2\n1  2  0  3  1".as_bytes(), None), both);
+    assert_eq!(stream("0 1 2 3\n1 3 0 2".as_bytes(), None).unwrap().len(), 2);
+}
+
+#[test]
+fn a_figure_is_not_taken_for_a_board_of_digits() {
+    let grid = plain("Q", ".", "");
+    for text in [
+        format!("{grid}steps taken: 31004"),
+        format!("{grid}seed = 31024"),
+        format!("nodes: 31004\n{grid}"),
+        format!("{grid}31024"),
+        "Solution 1: 13524\nsteps: 31024".into(),
+    ] {
+        assert_eq!(stream(text.as_bytes(), None), Ok(vec![FIVE.to_vec()]), "{text}");
+    }
+}
+
+#[test]
+fn two_boards_of_one_row_are_not_one_of_two() {
+    for text in ["0\n0", "1\n\n1", "[[0], [0]]", "Q\n\nQ"] {
+        for n in [None, Some(1)] {
+            assert_eq!(stream(text.as_bytes(), n), Ok(vec![vec![0]; 2]), "{text}");
+        }
+    }
+}
+
+fn npy(kind: &str, shape: &str, numbers: &[u32]) -> Vec<u8> {
+    let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape}), }}");
+    let width: usize = kind[2..].parse().unwrap();
+    let numbers = numbers.iter().flat_map(|&number| u64::from(number).to_le_bytes().into_iter().take(width));
+    b"\x93NUMPY\x01\x00v\x00"
+        .iter()
+        .copied()
+        .chain(format!("{header:117}\n").bytes())
+        .chain(numbers)
+        .collect()
+}
+
+#[test]
+fn a_numpy_array_holds_a_board_in_each_row() {
+    // Columns 10 and 13 are the bytes that end lines.
+    let boards: Vec<Vec<u32>> =
+        vec![(0..14).map(|row| (10 + 3 * row) % 14).collect(), (0..14).rev().collect()];
+    for kind in ["|u1", "<u2", "<u4", "<i8"] {
+        assert_eq!(stream(Trickle(&npy(kind, "2, 14", &boards.concat())), None), Ok(boards.clone()));
+    }
+    let read = |bytes: Vec<u8>| stream(&bytes[..], None);
+    assert_eq!(read(npy("|u1", "4,", &[2, 4, 1, 3])), Ok(vec![vec![1, 3, 0, 2]]));
+    assert_eq!(read(npy("|u1", "0, 3", &[])), Ok(vec![]));
+    assert_refused(read(npy("|u1", "2, 4", &[1, 3, 0, 2, 2])), 2, "cut short");
+    assert_refused(read(npy("|u1", "1, 4", &[1, 3, 0, 2, 2])), 2, "more follows");
+    assert_refused(read(npy("<f8", "1, 1", &[0])), 1, "integers");
+    assert_refused(read(npy(">u2", "1, 1", &[0])), 1, "little-endian");
+    assert_refused(read(npy("|u1", "1, 1, 1", &[0])), 1, "shape");
+    assert_refused(read(npy("|u1", "9999999999, 0", &[])), 1, "shape");
 }
 
 #[test]
@@ -227,12 +453,11 @@ fn a_line_that_might_be_part_of_a_board_is_never_skipped() {
         "2 0 3 1: ok",
         "the second one found is 2 0 3 1",
         "% 2 0 3 1",
-        "2 0 -1 1",
+        "2 0 -2 1",
         "2,,3,1",
         "2-0-3-1",
         "2.5 0 3 1",
         "..Q. first",
-        "..Z.",
         ".Q..  ..Q.",
         "2K1/Q3/3Q/1Q2",
         "c4 a3 d2 b",
@@ -240,12 +465,14 @@ fn a_line_that_might_be_part_of_a_board_is_never_skipped() {
         "[2, null, null, 1]",
         "[\"abcd\", \"efgh\"]",
         "(None, 2)",
-        "FFTF",
         "False False True False",
     ] {
         assert_refused(stream(format!("1 3 0 2\n{line}\n").as_bytes(), None), 2, "cannot read");
     }
-    assert_refused(stream("1 3 0 2\n2".as_bytes(), None), 2, "2 is not a board");
+    for row in ["..Z.", "FFTF"] {
+        assert_refused(stream(format!("1 3 0 2\n{row}\n").as_bytes(), None), 2, "1 row of 4");
+    }
+    assert_refused(read("1 3 0 2\n2", None), 2, "2 is not a board");
     assert_refused(stream("3\n1 3 0 2".as_bytes(), None), 1, "3 is not a board");
 }
 
@@ -320,11 +547,15 @@ fn csplib_families_are_read_with_their_own_bases() {
 
 #[test]
 fn faulty_csplib_files_are_refused() {
-    assert_refused(read("letting n = 4\nletting blocks = [[1,1],\n[0,2]]", None), 3, "counts from 1");
+    assert_refused(
+        read("letting n = 4\nletting blocks = [[1,1],\n[0,2]]", None),
+        2,
+        "[0, 2] is off the 4 by 4 board; blocks counts from 1",
+    );
     assert_refused(read("letting n = 4\nletting init = [[1,4]]", None), 2, "counts from 0");
     assert_refused(read("letting n = 4\nletting init = [[1,2],", None), 2, "cut short");
     assert_refused(read("letting n = 4\nletting init = [[1,2,3],[0]]", None), 2, "pairs");
-    assert_refused(read("letting n = 4\nletting init = [[-1,2]]", None), 2, "\"-1\"");
+    assert_refused(read("letting n = 4\nletting init = [[-1,2]]", None), 2, "[[-1,2]]");
     assert_refused(read("letting n = 4\nletting init = []", Some(5)), 1, "n = 5");
     assert_refused(read("n = 4\nnumdiags = 2\ndiags = [[1, 0]]", None), 2, "lists 1");
     assert_refused(read("n = 4\ndiags = [[7, 0]]", None), 2, "no diagonal");
@@ -334,8 +565,68 @@ fn faulty_csplib_files_are_refused() {
 fn a_square_is_a_pair_from_zero_or_chess_notation() {
     assert_eq!(read_square("2,5", 8).unwrap(), Square::new(2, 5));
     assert_eq!(read_square("b4", 10).unwrap(), Square::new(6, 1));
+    for text in ["Q4", "q4", "Qq4"] {
+        assert_eq!(read_square(text, 17).unwrap(), Square::new(13, 16));
+    }
     for text in ["8,0", "a9", "i1", "a0", "2", "-1,2", "1,2,3", ""] {
         assert!(read_square(text, 8).is_err(), "{text}");
+    }
+}
+
+/// Reads `text` in every way. Each must end, with boards that are whole or with a message of one line.
+fn assert_read_or_refused(text: &[u8], n: Option<usize>) {
+    let reader = BoardReader::new().size(n);
+    let assert_clear = |error: queens::Error| assert!(!error.to_string().contains('\n'), "{error}");
+    for reader in [reader, reader.base(Base::One), marked("Q01").size(n)] {
+        for outcome in [reader.puzzle(text), reader.queen_file(text), reader.block_file(text)] {
+            match outcome {
+                Ok(puzzle) => assert!(n.is_none_or(|n| n == puzzle.size())),
+                Err(error) => assert_clear(error),
+            }
+        }
+        for board in reader.boards(text).filter_map(|board| board.map_err(assert_clear).ok()) {
+            assert!(board.queens().is_sorted());
+            assert!(board.queens().all(|queen| (queen.row.max(queen.column) as usize) < board.size()));
+        }
+    }
+}
+
+const SCRAPS: &str = r"(?:[0-9]|[0-5] |[01],|-1|[Qq#.*x_-]|[,;:=|/\[\](){}\t\n\n ]|[a-e][1-5] |n = 4\n|np\.int8\(|1e9|♛|é|init = |diags = )";
+
+proptest::proptest! {
+    #![proptest_config(common::seeded(1000))]
+
+    #[test]
+    fn arbitrary_text_is_read_or_refused(
+        scraps in proptest::collection::vec(SCRAPS, 0..24),
+        bytes: Vec<u8>,
+        n in proptest::option::of(0..6usize),
+    ) {
+        assert_read_or_refused(scraps.concat().as_bytes(), n);
+        assert_read_or_refused(&bytes, n);
+    }
+
+    #[test]
+    fn mangled_text_is_read_or_refused(
+        form in proptest::sample::select(forms_of_five()),
+        at: proptest::sample::Index,
+        cut in 0..4usize,
+        scrap in SCRAPS,
+        n in proptest::option::of(5..6usize),
+    ) {
+        let (mut text, at) = (form.clone().into_bytes(), at.index(form.len()));
+        text.splice(at..form.len().min(at + cut), scrap.bytes());
+        assert_read_or_refused(&text, n);
+    }
+
+    #[test]
+    fn a_square_in_a_remark_is_never_passed_over(
+        form in proptest::sample::select(forms_of_five()),
+        remark in "([a-z]{2,8}:? ){1,2}([a-e][1-5]|[0-4], ?[0-4]|\\([0-4],[0-4]\\))( [a-z]{2,8})?",
+        is_above: bool,
+    ) {
+        let text = if is_above { format!("{remark}\n{form}") } else { format!("{form}\n{remark}") };
+        assert!(read(&text, Some(5)).is_err(), "{text}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a puzzle and a solution are, and how they are written and read.
 
 mod attacks;
+mod base;
 mod format;
 mod open;
 mod puzzle;
@@ -10,6 +11,7 @@ pub(crate) mod svg;
 mod symmetry;
 
 pub(crate) use attacks::Attacks;
+pub use base::Base;
 pub use format::Format;
 pub use open::MAX_SEARCH_SIZE;
 pub(crate) use open::{OpenSquares, bits};

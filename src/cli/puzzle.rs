@@ -4,28 +4,41 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use queens::{BoardReader, Error, Puzzle, Result, Square};
+use queens::{Base, BoardReader, Error, Puzzle, Result, Square, Symbols};
 
 use super::Console;
-use super::options::is_standard_stream;
+use super::options::{is_standard_stream, named};
 
 #[derive(clap::Args)]
 pub(super) struct PuzzleArgs {
-    #[command(flatten)]
-    board: BoardFile,
-    /// Fix a queen on a square: 2,5 is row and column from 0, and b4 is chess notation. Repeatable
+    /// Fix a queen on a square: 2,5 is row and column, always from 0, and b4 is chess notation. Repeatable
     #[arg(long, value_name = "SQ")]
     queen: Vec<String>,
     /// Keep queens off a square. Repeatable
     #[arg(long, value_name = "SQ")]
     block: Vec<String>,
+    #[command(flatten)]
+    files: BoardFiles,
 }
 
+/// The files of a puzzle, and what board files mean.
 #[derive(clap::Args)]
-pub(super) struct BoardFile {
+pub(super) struct BoardFiles {
     /// Read a puzzle from a file, or from stdin for -: a grid of Q, . and #, squares, FEN or CSPLib
     #[arg(long, value_name = "FILE")]
     board: Option<PathBuf>,
+    /// Fix a queen on each square that a file lists. Repeatable
+    #[arg(long, value_name = "FILE")]
+    queen_file: Vec<PathBuf>,
+    /// Keep queens off each square that a file lists. Repeatable
+    #[arg(long, value_name = "FILE")]
+    block_file: Vec<PathBuf>,
+    /// What the numbers in board files count from; in a list, the number below is a free row
+    #[arg(long, value_name = "B", value_parser = named::<Base>())]
+    pub(super) base: Option<Base>,
+    /// A grid's marks for a queen, a blocked square and an empty one, such as 'Q#.'
+    #[arg(long, value_name = "MARKS", allow_hyphen_values = true)]
+    pub(super) symbols: Option<Symbols>,
     /// Use only the first D excluded diagonals of a CSPLib file [default: all]
     #[arg(long, value_name = "D", requires = "board")]
     diagonals: Option<usize>,
@@ -34,7 +47,12 @@ pub(super) struct BoardFile {
 impl PuzzleArgs {
     /// The puzzle, of size `n` where that was given.
     pub(super) fn load(&self, n: Option<usize>, console: &Console) -> Result<Puzzle> {
-        let puzzle = match (self.board.read(n)?, n) {
+        if self.file().is_none() && (self.base().is_some() || self.files.symbols.is_some()) {
+            return Err(Error::Invalid(
+                "--base and --symbols describe a board file, but none is named".into(),
+            ));
+        }
+        let puzzle = match (self.files.read(n)?, n) {
             (Some(puzzle), _) => puzzle,
             (None, Some(n)) => Puzzle::new(n)?,
             (None, None) => {
@@ -50,21 +68,54 @@ impl PuzzleArgs {
         Ok(puzzle)
     }
 
-    /// The file named by `--board`.
+    pub(super) fn base(&self) -> Option<Base> {
+        self.files.base
+    }
+
+    /// The first of the puzzle's files.
     pub(super) fn file(&self) -> Option<&Path> {
-        self.board.path()
+        self.files.paths().next()
+    }
+
+    pub(super) fn files(&self) -> Vec<&Path> {
+        self.files.paths().collect()
     }
 }
 
-impl BoardFile {
-    pub(super) fn path(&self) -> Option<&Path> {
-        self.board.as_deref()
+impl BoardFiles {
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.board.iter().chain(&self.queen_file).chain(&self.block_file).map(PathBuf::as_path)
     }
 
+    /// The puzzle that the files make together. Without `n`, the first must show the size.
     pub(super) fn read(&self, n: Option<usize>) -> Result<Option<Puzzle>> {
-        let reader = BoardReader::new().size(n).diagonals(self.diagonals);
-        self.path().map(|path| read_file(path, |input| reader.puzzle(input))).transpose()
+        require_one_stdin(self.paths())?;
+        let reader = BoardReader::new().size(n).base(self.base).symbols(self.symbols);
+        let read_board = |path| read_file(path, |input| reader.diagonals(self.diagonals).puzzle(input));
+        let mut puzzle = self.board.as_deref().map(read_board).transpose()?;
+        for (paths, are_queens) in [(&self.queen_file, true), (&self.block_file, false)] {
+            for path in paths {
+                let reader = reader.size(puzzle.as_ref().map(Puzzle::size).or(n));
+                let more = read_file(path, |input| {
+                    if are_queens { reader.queen_file(input) } else { reader.block_file(input) }
+                })?;
+                puzzle = Some(match puzzle {
+                    Some(puzzle) => {
+                        puzzle.with_queens(more.queens().to_vec())?.with_blocked(more.blocked().to_vec())?
+                    }
+                    None => more,
+                });
+            }
+        }
+        Ok(puzzle)
     }
+}
+
+pub(super) fn require_one_stdin<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+    if paths.filter(|path| is_standard_stream(path)).count() > 1 {
+        return Err(Error::Invalid("standard input can be read only once; put the rest in files".into()));
+    }
+    Ok(())
 }
 
 pub(super) fn explain_contradiction(puzzle: &Puzzle, console: &Console) {

@@ -58,14 +58,15 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
     // Loading has already said why, if the fixed queens clash.
     let (n, is_explained) = (puzzle.size(), puzzle.contradiction().is_some());
     let format = args.format.unwrap_or(if n > LARGEST_DRAWN { Format::Columns } else { Format::Board });
-    let mut output = Output::open(args.output.as_deref(), args.puzzle.file().as_slice())?;
+    let mut output = Output::open(args.output.as_deref(), &args.puzzle.files())?;
     let is_file = output.is_file();
 
     let mut solve = Solve::new(puzzle)
         .method(args.method)
         .seed(args.seed)
         .timeout(args.timeout)
-        .threads(args.threads.threads);
+        .threads(args.threads.threads)
+        .progress(console.bar.observer());
     if is_file {
         solve = solve.cancel(console.signals.defer());
     }

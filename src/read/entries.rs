@@ -1,10 +1,6 @@
 //! Gathering a board that is written one queen at a time.
 
-use super::board::Board;
-use super::sequence::Sequence;
-use super::{chess, limits, refuse};
-use crate::board::Square;
-use crate::error::Result;
+use super::{Board, Error, Result, Role, Sequence, Square, chess, limits};
 
 /// How each queen is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,28 +17,21 @@ pub(super) struct Entries {
     pub(super) kind: Entry,
     line: u64,
     /// The numbers as written, which become rows and columns only once the size and base are known.
-    written: Vec<Square>,
-    smallest: u32,
-    largest: u32,
+    pub(super) written: Vec<[i32; 2]>,
+    smallest: i32,
+    largest: i32,
 }
 
 impl Entries {
     pub(super) fn new(kind: Entry, line: u64) -> Self {
-        Self { kind, line, written: Vec::new(), smallest: u32::MAX, largest: 0 }
+        Self { kind, line, written: Vec::new(), smallest: i32::MAX, largest: 0 }
     }
 
-    pub(super) fn push(&mut self, (row, column): (u32, u32)) -> Result<()> {
-        limits::reserve(&mut self.written, 1)?;
-        self.written.push(Square::new(row, column));
-        let file_from_one = column + u32::from(self.kind == Entry::Chess);
-        self.smallest = self.smallest.min(row).min(file_from_one);
-        self.largest = self.largest.max(row).max(file_from_one);
-        limits::check_length(self.line, self.written.len(), self.largest)
-    }
-
-    /// The number, if this is no more than one number on a line of its own.
-    pub(super) fn lone_number(&self) -> Option<u32> {
-        (self.kind == Entry::Column && self.written.len() == 1).then_some(self.largest)
+    pub(super) fn push(&mut self, entry @ [row, column]: [i32; 2]) -> Result<()> {
+        limits::push(&mut self.written, entry)?;
+        self.smallest = self.smallest.min(row).min(column);
+        self.largest = self.largest.max(row).max(column);
+        limits::check_list(self.line, self.written.len(), self.largest)
     }
 
     /// Whether there is a queen for every row, so that what follows a break is another board.
@@ -52,43 +41,30 @@ impl Entries {
     }
 
     /// Hands over the board. `is_flat` says that no outer bracket makes this a list of pairs.
-    pub(super) fn finish(self, is_flat: bool, boards: &mut Sequence) -> Result<()> {
-        let line = self.line;
-        match (self.kind, self.lone_number(), &self.written[..]) {
-            (_, Some(number), _) => boards.add_lone_number(line, number),
-            (Entry::Column, ..) => {
-                boards.add_columns(line, self.written.iter().map(|it| it.column).collect())
+    pub(super) fn finish(mut self, is_flat: bool, boards: &mut Sequence) -> Result<()> {
+        let (line, size, role) = (self.line, boards.size(), boards.reader.role);
+        match (self.kind, &self.written[..]) {
+            (Entry::Column, &[[number @ (0..), _]]) => return boards.add_lone_number(line, number as u128),
+            // No solution has two rows, so 0 twice is two solutions with one.
+            (Entry::Column, &[[one @ 0..=1, _], [other, _]]) if one == other && size.is_none() => {
+                return (line..line + 2).try_for_each(|line| boards.add_columns(line, vec![one]));
             }
-            (Entry::Pair, _, [only]) if is_flat && boards.size().is_none_or(|n| n == 2) => {
-                boards.add_columns(line, vec![only.row, only.column])
+            (Entry::Column, all) => return boards.add_columns(line, all.iter().map(|it| it[0]).collect()),
+            (Entry::Pair, [only]) if is_flat && role == Role::Answers && size.is_none_or(|n| n == 2) => {
+                return boards.add_columns(line, only.to_vec());
             }
-            (Entry::Pair, ..) => {
-                let n = self.size(boards.size())?;
-                boards.add_numbered(Board::of_squares(line, n, self.written), self.smallest, self.largest)
-            }
-            (Entry::Chess, ..) => {
-                let n = self.size(boards.size())?;
-                let queens = self.written.iter().map(|square| chess::locate((square.row, square.column), n));
-                let queens = queens.collect::<Result<_, _>>().or_else(|reason| refuse(line, reason))?;
-                boards.add(Board::of_squares(line, n, queens))
-            }
+            _ => self.written.sort_unstable(),
         }
-    }
-
-    /// The size that was given, or else the number of rows if the queens fill them all.
-    fn size(&self, given: Option<usize>) -> Result<usize> {
-        if let Some(n) = given {
-            return Ok(n);
-        }
-        let (n, first) = (self.written.len(), self.smallest.min(1));
-        let mut is_filled = vec![false; n];
-        let mut fills_a_row = |queen: &Square| {
-            is_filled.get_mut((queen.row - first) as usize).is_some_and(|row| !std::mem::replace(row, true))
+        let fills_rows = self.written.iter().zip(self.smallest.min(1)..).all(|(it, row)| it[0] == row);
+        let Some(n) = size.or((fills_rows && role != Role::Blocked).then_some(self.written.len())) else {
+            refuse!(line, "these squares do not show the board's size; give the size, or a line n = 8 above");
         };
-        if !self.written.iter().all(&mut fills_a_row) {
-            let doubt = "these queens do not fill every row, so they do not show the board's size";
-            return refuse(self.line, format!("{doubt}; give the size, or a line such as n = 8 above them"));
+        if self.kind == Entry::Chess {
+            let queens: Result<_, _> = self.written.into_iter().map(|it| chess::locate(it, n)).collect();
+            let queens = queens.map_err(|reason| Error::Unreadable { line, reason })?;
+            return boards.add(Board::of_squares(line, n, queens), false);
         }
-        Ok(n)
+        let queens = self.written.into_iter().map(|[row, column]| Square::new(row as u32, column as u32));
+        boards.add_numbered(Board::of_squares(line, n, queens.collect()), self.smallest, self.largest)
     }
 }

@@ -2,150 +2,115 @@
 //!
 //! At most one board is open at a time: a grid, or a list of entries. A part of another kind ends it.
 
-use super::board::Board;
-use super::entries::{Entries, Entry};
-use super::grid::Grid;
-use super::limits::GRID_WIDTH;
-use super::numbers::Numbers;
-use super::refuse;
-use super::row::Rows;
-use super::sequence::Sequence;
-use crate::error::Result;
-
-/// Where a part of a board stands.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub(super) line: u64,
-    /// The brackets around it, not counting a pair that holds this part alone.
-    pub(super) depth: usize,
-}
+use super::{Entry, Label, Numbers, Result, Role, Sequence, numbers, symbols};
+use super::{doubts::Doubts, entries::Entries, grid::Grid, grid::Row, table::Table};
 
 #[derive(Default)]
 pub(super) struct Gatherer {
     pub(super) boards: Sequence,
-    /// Why pairs and squares cannot be trusted, after a title that says so.
-    pub(super) doubt: Option<&'static str>,
-    grid: Grid,
-    /// Whether the open grid's last row was a list of numbers.
-    grid_is_numbers: bool,
+    pub(super) grid: Grid,
+    pub(super) table: Table,
+    pub(super) doubts: Doubts,
+    /// The latest title or label.
+    pub(super) label: Label,
     entries: Option<Entries>,
-    /// The depth of the open board's parts: it ends when their bracket closes.
-    depth: usize,
-    /// A list 0, 1, 2, ..., which labels the columns if a grid comes next, and is otherwise a board.
-    ruler: Option<(u64, Vec<u32>)>,
+    /// The label of the boards that came as one word of digits, if they did.
+    digits_label: Option<Label>,
+    /// The brackets around the open board's parts: it ends when the innermost closes.
+    pub(super) depth: usize,
     is_under_grid: bool,
 }
 
 impl Gatherer {
-    pub(super) fn new(size: Option<usize>) -> Self {
-        Self { boards: Sequence::new(size), ..Self::default() }
+    /// Whether no board has begun, leaving aside a number that may be the size, if that is `n`.
+    pub(super) fn is_at_top(&self, n: usize) -> bool {
+        self.boards.count == 0 && self.grid.height == 0 && !self.is_in_list(n)
     }
 
-    pub(super) fn grid_has_labels(&self) -> Option<bool> {
-        self.grid.has_labels
+    pub(super) fn is_in_list(&self, n: usize) -> bool {
+        self.entries.as_ref().is_some_and(|entries| entries.written != [[n as i32; 2]])
     }
 
-    /// Whether a word of `width` digits would be the next number of an open list, not a row or a board.
-    pub(super) fn expects_number(&self, width: usize) -> bool {
-        self.entries.as_ref().is_some_and(|entries| entries.lone_number() != Some(width as u32))
-    }
-
-    pub(super) fn add_rows(&mut self, place: Place, rows: &Rows) -> Result<()> {
-        for cells in rows.iter() {
-            if !Grid::is_filler(cells) {
-                self.ruler.take_if(|(_, labels)| labels.len() == cells.len());
-                self.end_list()?;
-                self.grid.has_labels.get_or_insert(rows.is_labelled);
-                (self.depth, self.grid_is_numbers) = (place.depth, false);
-            }
-            if let Some(board) = self.grid.push(place.line, cells)? {
-                self.boards.add(board)?;
-                self.is_under_grid = true;
-            }
+    /// Returns whether `cells` is surely a row, and not perhaps a rule.
+    pub(super) fn add_row(&mut self, line: u64, depth: usize, cells: String, labelled: bool) -> Result<bool> {
+        let is_filler = symbols::is_filler(&cells, self.boards.reader.role);
+        if !is_filler {
+            self.table.drop_ruler(&cells);
+            self.end_lists()?;
+            (self.depth, self.grid.has_labels) = (depth, Some(labelled));
         }
-        Ok(())
+        self.is_under_grid |= self.grid.push(Row { line, cells, is_filler }, &mut self.boards)?;
+        Ok(!is_filler)
     }
 
-    pub(super) fn add_entry(&mut self, place: Place, kind: Entry, entry: (u32, u32)) -> Result<()> {
+    pub(super) fn add_entry(&mut self, line: u64, depth: usize, kind: Entry, entry: [i32; 2]) -> Result<()> {
         if self.entries.as_ref().is_none_or(|entries| entries.kind != kind) {
             self.end()?;
-            if let Some(doubt) = self.doubt.filter(|_| kind != Entry::Column) {
-                return refuse(place.line, doubt);
-            }
-            self.depth = place.depth;
+            self.depth = depth;
+            let is_swapped = kind == Entry::Pair && self.label.puts_column_first();
+            require!(!is_swapped, line, "its title puts the column first; write each pair as row, column");
         }
-        self.entries.get_or_insert_with(|| Entries::new(kind, place.line)).push(entry)
+        if kind != Entry::Column && self.boards.reader.role != Role::Answers {
+            self.doubts.note_entry(line, kind, entry, &self.label);
+        }
+        self.entries.get_or_insert_with(|| Entries::new(kind, line)).push(entry)
     }
 
     /// Takes a finished list, which is by its length and values an entry, a grid's row or a whole board.
-    pub(super) fn add_numbers(&mut self, depth: usize, numbers: &mut Numbers) -> Result<()> {
-        let (place, length) = (Place { line: numbers.line, depth }, numbers.values.len());
-        match numbers.values[..] {
+    pub(super) fn add_numbers(&mut self, depth: usize, list: &mut Numbers) -> Result<()> {
+        self.table.admit(list, &mut self.boards)?;
+        match list.values[..] {
             [] => {}
-            [column] => self.add_entry(place, Entry::Column, (column, column))?,
-            [row, column] => self.add_entry(place, Entry::Pair, (row, column))?,
-            _ if numbers.largest <= 1 && length <= GRID_WIDTH && !self.boards.has_base() => {
-                self.add_rows(
-                    place,
-                    &Rows::single(numbers.values.iter().map(|&bit| b'0' + bit as u8).collect()),
-                )?;
-                self.grid_is_numbers = true;
-            }
-            _ if numbers.counts_up() => {
-                let is_footer = self.is_under_grid && self.boards.size() == Some(length);
-                self.end()?;
-                self.ruler = (!is_footer).then(|| (place.line, std::mem::take(&mut numbers.values)));
-            }
-            _ => self.add_columns(place.line, std::mem::take(&mut numbers.values))?,
+            [column] if self.boards.size() == Some(1) => self.boards.add_columns(list.line, vec![column])?,
+            [column] => self.add_entry(list.line, depth, Entry::Column, [column; 2])?,
+            [row, column] => self.add_entry(list.line, depth, Entry::Pair, [row, column])?,
+            _ if self.is_under_grid && self.boards.size() == Some(list.values.len()) && list.counts_up() => {}
+            _ => match list.as_row(self.boards.reader.symbols).filter(|_| self.boards.shown_base.is_none()) {
+                Some(cells) => self.grid.is_numbers = self.add_row(list.line, depth, cells, false)?,
+                None => self.end().and_then(|()| self.table.add(std::mem::take(list), &mut self.boards))?,
+            },
         }
-        numbers.values.clear();
+        list.values.clear();
         Ok(())
     }
 
-    pub(super) fn add_columns(&mut self, line: u64, columns: Vec<u32>) -> Result<()> {
+    /// Takes `word` if it is a board with a digit for each row, such as `2413`. After boards in another form,
+    /// or under another label, it is a figure that only looks like one.
+    pub(super) fn add_digits(&mut self, line: u64, word: &str, is_labelled: bool) -> Result<bool> {
+        let label = if is_labelled { self.label.clone() } else { Label::default() };
+        let has_repeat = word.char_indices().any(|(at, digit)| word[..at].contains(digit));
+        let may_be_first = self.is_at_top(word.len()) && (label.is_empty() || !has_repeat);
+        let is_expected = self.digits_label.as_ref().map_or(may_be_first, |earlier| earlier.is_like(&label));
+        let Some(columns) = numbers::digits(word, self.boards.size()).filter(|_| is_expected) else {
+            return Ok(false);
+        };
+        self.digits_label = Some(label);
         self.end()?;
-        self.boards.add_columns(line, columns)
-    }
-
-    pub(super) fn add_empty_board(&mut self, line: u64) -> Result<()> {
-        self.end()?;
-        self.boards.add(Board::of_columns(line, Vec::new()))
-    }
-
-    /// After a bracket has closed, leaving `depth` open.
-    pub(super) fn close_bracket(&mut self, depth: usize) -> Result<()> {
-        if depth < self.depth { self.end() } else { Ok(()) }
+        self.boards.add_columns(line, columns).map(|()| true)
     }
 
     /// At a rule, or after a line of several entries: ends a list that has a queen for every row.
     pub(super) fn end_list_if_full(&mut self) -> Result<()> {
         let is_full = self.entries.as_ref().is_some_and(|entries| entries.is_full(self.boards.size()));
-        if is_full { self.end_list() } else { Ok(()) }
+        if is_full && self.boards.reader.role != Role::Blocked { self.end_lists() } else { Ok(()) }
     }
 
     /// At an empty line: ends the open board if it is whole.
     pub(super) fn pause(&mut self) -> Result<()> {
         self.is_under_grid = false;
-        if self.ruler.is_some() { self.end_list() } else { self.end_list_if_full() }?;
-        self.grid.pause()?.map_or(Ok(()), |board| self.boards.add(board))
+        self.end_list_if_full()?;
+        self.grid.pause(&mut self.boards)
     }
 
     /// Ends the open board, whole or not.
     pub(super) fn end(&mut self) -> Result<()> {
-        self.end_list()?;
+        self.end_lists()?;
         (self.depth, self.is_under_grid) = (0, false);
-        if std::mem::take(&mut self.grid_is_numbers)
-            && let Some((line, columns)) = self.grid.take_as_columns()
-        {
-            return self.boards.add_columns(line, columns);
-        }
-        self.grid.end()?.map_or(Ok(()), |board| self.boards.add(board))
+        self.grid.end(&mut self.boards)
     }
 
-    fn end_list(&mut self) -> Result<()> {
-        if let Some((line, columns)) = self.ruler.take() {
-            self.boards.add_columns(line, columns)?;
-        }
+    fn end_lists(&mut self) -> Result<()> {
+        self.table.end(&mut self.boards)?;
         self.entries.take().map_or(Ok(()), |entries| entries.finish(self.depth == 0, &mut self.boards))
     }
 }

@@ -1,8 +1,7 @@
 //! The bounds that keep endless or absurd input from taking endless time or memory.
 
-use super::refuse;
-use crate::error::Result;
-use crate::memory;
+use super::Result;
+use crate::{MAX_SIZE, memory};
 
 /// A longer line is read in pieces, so it must have a space or a comma this often.
 pub(super) const PIECE_BYTES: usize = 1 << 20;
@@ -18,21 +17,22 @@ pub(super) const DIAGONAL_SQUARES: usize = 20_000_000;
 /// A shorter list may repeat itself freely: `check` then names the clash.
 const SHORT_LIST: usize = 1 << 20;
 
-/// Makes room for `more` items, or fails if that would not fit in memory.
-pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    if items.capacity() - items.len() < more {
-        let growth = more.max(items.len() / 2).max(16);
+/// Adds an item, or fails if that would not fit in memory.
+#[inline(always)]
+pub(super) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    if items.len() == items.capacity() {
+        let growth = (items.len() / 2).max(32);
         memory::require((growth * size_of::<T>()) as u64, || "reading more boards".into())?;
         items.reserve_exact(growth);
     }
+    items.push(item);
     Ok(())
 }
 
-/// Refuses a long list of queens that has outgrown any board that its numbers could describe.
-pub(super) fn check_length(line: u64, length: usize, largest: u32) -> Result<()> {
-    if length > SHORT_LIST.max(2 * largest as usize).min(crate::MAX_SIZE) {
-        let reason = format!("this list has {length} entries and none above {largest}, past the limit");
-        return refuse(line, reason + " for one board; put each board on a line of its own");
-    }
+/// Refuses a list of queens that has outgrown any board that its numbers could describe.
+pub(super) fn check_list(line: u64, length: usize, largest: i32) -> Result<()> {
+    require!(largest as usize <= MAX_SIZE, line, "a number is past the limit of {MAX_SIZE}");
+    let fits = length <= SHORT_LIST.max(2 * largest as usize).min(MAX_SIZE);
+    require!(fits, line, "{length} entries with none above {largest} are past the limit for one board");
     Ok(())
 }

@@ -1,95 +1,91 @@
 //! Lists of whole numbers.
 
-use super::limits;
-use crate::error::Result;
+use super::{Result, Symbols, limits, symbols::is_square};
 
-/// A list that may go on over several lines or pieces of a line.
+/// A list that may go on over several lines or pieces of a line. Its only negative number is -1.
 #[derive(Default)]
 pub(super) struct Numbers {
     pub(super) line: u64,
-    pub(super) values: Vec<u32>,
-    pub(super) largest: u32,
+    pub(super) values: Vec<i32>,
+    largest: i32,
 }
 
 impl Numbers {
     /// Appends the numbers in `text`. Returns false, and appends nothing, if it holds anything else.
+    /// An empty field is no separator: dropping it would shift the later rows.
     pub(super) fn extend(&mut self, line: u64, text: &str) -> Result<bool> {
-        let before = self.values.len();
-        limits::reserve(&mut self.values, text.len().div_ceil(2))?;
-        let Some(largest) = scan(text.as_bytes(), &mut self.values).filter(|_| self.values.len() > before)
-        else {
-            self.values.truncate(before);
-            return Ok(false);
-        };
+        let (before, mut text) = (self.values.len(), text.as_bytes());
+        let mut may_have_comma = before > 0;
+        while let [first, rest @ ..] = text {
+            if matches!(first, b' ' | b'\t' | b'"' | b'\'') {
+                text = rest;
+            } else if matches!(first, b',' | b';') && may_have_comma {
+                (text, may_have_comma) = (rest, false);
+            } else if let Some((value, rest)) = whole_number(text) {
+                limits::push(&mut self.values, value)?;
+                (text, may_have_comma) = (rest, true);
+            } else {
+                self.values.truncate(before);
+                break;
+            }
+        }
+        let Some(largest) = self.values[before..].iter().copied().reduce(i32::max) else { return Ok(false) };
         if before == 0 {
             (self.line, self.largest) = (line, 0);
         }
         self.largest = self.largest.max(largest);
-        if largest as usize > crate::MAX_SIZE {
-            return super::refuse(line, format!("a number is past the limit of {}", crate::MAX_SIZE));
-        }
-        limits::check_length(self.line, self.values.len(), self.largest).map(|()| true)
+        limits::check_list(self.line, self.values.len(), self.largest).map(|()| true)
     }
 
-    /// Whether the list is 0, 1, 2, ... or 1, 2, 3, ..., as the labels of a grid's columns are.
     pub(super) fn counts_up(&self) -> bool {
-        (0..=1).any(|first| self.values.iter().copied().eq((first..).take(self.values.len())))
+        counts_up(self.values.iter().copied().map(Some))
+    }
+
+    /// The list as a grid's row, if each number is the symbol of a square.
+    pub(super) fn as_row(&self, given: Option<Symbols>) -> Option<String> {
+        let cell = |&number: &i32| char::from_digit(number as u32, 10).filter(|&it| is_square(it, given));
+        (self.values.len() <= limits::GRID_WIDTH).then(|| self.values.iter().map(cell).collect())?
     }
 }
 
-/// Returns the largest number. An empty field is no separator: dropping it would shift the later rows.
-fn scan(mut text: &[u8], values: &mut Vec<u32>) -> Option<u32> {
-    let (mut largest, mut may_have_comma) = (0, !values.is_empty());
-    while let [first, rest @ ..] = text {
-        match first {
-            b'0'..=b'9' => {
-                let value;
-                (value, text) = leading_number(text);
-                // Numerical tools and spreadsheets write 3 as `3.` or `3.0`.
-                if let [b'.', fraction @ ..] = text {
-                    text = &fraction[fraction.iter().take_while(|&&digit| digit == b'0').count()..];
-                    if text.first().is_some_and(u8::is_ascii_digit) {
-                        return None;
-                    }
-                }
-                values.push(value);
-                (largest, may_have_comma) = (largest.max(value), true);
-            }
-            b' ' | b'\t' | b'"' | b'\'' => text = rest,
-            b',' | b';' if may_have_comma => (text, may_have_comma) = (rest, false),
-            _ => return None,
-        }
-    }
-    Some(largest)
+/// Whether these are 0, 1, 2, ... or 1, 2, 3, ..., as the labels of columns are.
+pub(super) fn counts_up(numbers: impl Iterator<Item = Option<i32>> + Clone) -> bool {
+    (0..=1).any(|first| numbers.clone().zip(first..).all(|(number, wanted)| number == Some(wanted)))
 }
 
-/// The number at the start of `text`, which saturates, and what follows it.
+fn is_separator(symbol: &u8) -> bool {
+    matches!(symbol, b' ' | b'\t' | b'"' | b'\'' | b',' | b';')
+}
+
+/// The first word of `text`, if it is a whole number, and what follows it. Large numbers saturate.
 #[inline]
-pub(super) fn leading_number(mut text: &[u8]) -> (u32, &[u8]) {
-    let mut value = 0u64;
-    while let [digit @ b'0'..=b'9', rest @ ..] = text {
-        value = value * 10 + u64::from(digit - b'0');
-        if value > u32::MAX.into() {
-            return (u32::MAX, &rest[rest.iter().take_while(|digit| digit.is_ascii_digit()).count()..]);
-        }
-        text = rest;
+fn whole_number(text: &[u8]) -> Option<(i32, &[u8])> {
+    let (mut value, mut rest) = (0i32, text);
+    while let [digit @ b'0'..=b'9', more @ ..] = rest {
+        (value, rest) = (value.wrapping_mul(10).wrapping_add(i32::from(digit - b'0')), more);
     }
-    (value as u32, text)
+    if (1..10).contains(&(text.len() - rest.len())) && rest.first().is_none_or(is_separator) {
+        return Some((value, rest));
+    }
+    // Numerical tools write 3 as `3.`, `3.0` or `3.0e+00`.
+    let (word, rest) = text.split_at(text.iter().position(is_separator).unwrap_or(text.len()));
+    let number: f64 = str::from_utf8(word).ok().filter(|_| !word.starts_with(b"."))?.parse().ok()?;
+    (number.fract() == 0.0 && number >= -1.0).then_some((number as i32, rest))
 }
 
-/// The columns of a board written as one digit a row, such as `2413`, if `text` could be one of size `n`.
-pub(super) fn digits(text: &str, n: Option<usize>) -> Option<Vec<u32>> {
-    let text = text.trim_ascii().trim_end_matches([',', ';']).trim_matches(['"', '\'']);
-    if !(4..=10).contains(&text.len()) || n.is_some_and(|n| n != text.len()) {
-        return None;
-    }
-    text.chars().map(|digit| digit.to_digit(10).filter(|&column| column as usize <= text.len())).collect()
+/// The columns of a board written as one digit a row, such as `2413`, if `word` could be one of size `n`.
+pub(super) fn digits(word: &str, n: Option<usize>) -> Option<Vec<i32>> {
+    let column = |digit: char| Some(digit.to_digit(10).filter(|&it| it as usize <= word.len())? as i32);
+    let fits = (4..=10).contains(&word.len()) && n.is_none_or(|n| n == word.len());
+    fits.then(|| word.chars().map(column).collect())?
 }
 
-/// The width of the rows if `text` is rows of 0 and 1 with no separators, such as `0100`.
-pub(super) fn bit_rows(text: &str) -> Option<usize> {
-    let mut rows = text.split([' ', '\t', ',', '"', '\'']).filter(|row| !row.is_empty());
-    let is_bits = |row: &str| row.bytes().all(|bit| matches!(bit, b'0' | b'1'));
-    let width = rows.next().filter(|row| row.len() >= 4 && is_bits(row))?.len();
-    rows.all(|row| row.len() == width && is_bits(row)).then_some(width)
+/// `line` with each `np.int64(1)` as plain `1`, if it has one.
+pub(super) fn without_types(line: &str) -> Option<String> {
+    let (start, rest) = line.split_at(memchr::memmem::find(line.as_bytes(), b"np.")?);
+    let plain = rest.split("np.").skip(1).map(|part| {
+        let (name, rest) = part.split_once('(')?;
+        ["int", "uint", "float"].iter().any(|it| name.starts_with(it)).then(|| rest.replacen(')', "", 1))
+    });
+    Some(start.to_owned() + &plain.collect::<Option<String>>()?)
 }

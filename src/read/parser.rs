@@ -1,14 +1,11 @@
 //! Cutting lines at their brackets, and telling what each stretch of text between them is.
 
-use super::entries::Entry;
-use super::gather::{Gatherer, Place};
-use super::grid::Grid;
 use super::limits::{IDLE_BYTES, NESTING};
 use super::lines::{Line, require_text};
-use super::numbers::{self, Numbers};
-use super::row::{self, Rows};
-use super::{Board, chess, prose, refuse};
-use crate::error::Result;
+use super::{BoardReader, Entry, Numbers, Result, Role, Symbols};
+use super::{chess, gather::Gatherer, numbers, prose, row, symbols::is_square};
+
+const PADDING: [char; 6] = [' ', '\t', '"', '\'', ',', ';'];
 
 /// The weightiest thing on a line so far, which decides what the line's end does to an open board.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,49 +13,46 @@ enum Content {
     #[default]
     Nothing,
     Rule,
-    Title,
+    Remark,
     OnePart,
     SeveralParts,
 }
 
 #[derive(Default)]
 pub(super) struct Parser {
-    gatherer: Gatherer,
+    pub(super) reader: BoardReader,
+    pub(super) gatherer: Gatherer,
     line: u64,
     content: Content,
-    /// Each open bracket, and its line.
-    brackets: Vec<(u8, u64)>,
+    /// The open brackets, and the line of the outermost.
+    brackets: Vec<u8>,
+    bracket_line: u64,
     is_bracket_empty: bool,
     idle_bytes: usize,
     numbers: Numbers,
-    rows: Rows,
 }
 
 impl Parser {
-    pub(super) fn new(size: Option<usize>) -> Self {
-        Self { gatherer: Gatherer::new(size), ..Self::default() }
-    }
-
-    /// The next finished board.
-    pub(super) fn pop(&mut self) -> Option<Board> {
-        self.gatherer.boards.pop()
-    }
-
     pub(super) fn read(&mut self, line: &Line) -> Result<()> {
-        self.line = line.number;
-        self.idle_bytes += line.text.len() + 1;
-        if self.idle_bytes > IDLE_BYTES {
-            return refuse(
-                self.line,
-                "4 MiB of text with no board in it is past the limit; leave that text out",
-            );
-        }
+        (self.line, self.idle_bytes) = (line.number, self.idle_bytes + line.text.len() + 1);
+        require!(self.idle_bytes <= IDLE_BYTES, self.line, "4 MiB of text with no board is past the limit");
         let is_outermost = line.starts && self.brackets.is_empty();
+        let may_be_header = is_outermost && line.ends && self.gatherer.is_at_top(0);
+        if is_outermost && line.ends && row::is_plain(&line.text) {
+            self.idle_bytes = 0;
+            return self.gatherer.add_row(self.line, 0, line.text.to_string(), false).map(drop);
+        } else if may_be_header && self.gatherer.table.read_header(&line.text, self.reader.role) {
+            self.content = Content::Remark;
+            return self.end_line(&line.text);
+        }
         let mut text = if is_outermost { prose::without_numbering(&line.text) } else { &line.text };
-        let bracketed_row = row::unbracketed(text);
-        text = bracketed_row.as_deref().unwrap_or(text);
+        let has = |[a, b, c]: [u8; 3]| memchr::memchr3(a, b, c, text.as_bytes()).is_some();
+        let has_brackets = has(*b"[({") || has(*b"])}");
+        let plain = has_brackets.then(|| row::unbracketed(text).or(numbers::without_types(text))).flatten();
+        text = plain.as_deref().unwrap_or(text);
         let mut is_after_opening = false;
-        while let Some(at) = find_bracket(text) {
+        let is_bracket = |symbol| matches!(symbol, b'[' | b']' | b'(' | b')' | b'{' | b'}');
+        while has_brackets && let Some(at) = text.bytes().position(is_bracket) {
             let bracket = text.as_bytes()[at];
             let opens = matches!(bracket, b'[' | b'(' | b'{');
             self.read_stretch(text[..at].trim_ascii(), is_after_opening && !opens, true)?;
@@ -69,47 +63,46 @@ impl Parser {
         // Only on a line of its own can a tab be the edge of a spreadsheet's empty cell.
         let is_whole = is_outermost && text.len() == line.text.len();
         self.read_stretch(if is_whole { text } else { text.trim_ascii() }, false, !is_whole)?;
-        if line.ends { self.end_line() } else { Ok(()) }
+        if line.ends { self.end_line(&line.text) } else { Ok(()) }
     }
 
     pub(super) fn end(&mut self) -> Result<()> {
-        if let Some(&(_, line)) = self.brackets.last() {
-            return refuse(line, "a bracket opened here is never closed; the text may have been cut short");
-        }
+        let is_closed = self.brackets.is_empty();
+        require!(is_closed, self.bracket_line, "a bracket here is never closed; was the text cut short?");
         self.gatherer.end()?;
         self.gatherer.boards.end()
     }
 
     fn open_bracket(&mut self, bracket: u8) -> Result<()> {
-        if self.brackets.len() == NESTING {
-            return refuse(self.line, format!("brackets are nested past the limit of {NESTING}"));
-        }
-        self.brackets.push((bracket, self.line));
+        require!(self.brackets.len() < NESTING, self.line, "brackets are nested past the limit of {NESTING}");
+        self.bracket_line = if self.brackets.is_empty() { self.line } else { self.bracket_line };
+        self.brackets.push(bracket);
         self.is_bracket_empty = true;
         Ok(())
     }
 
     fn close_bracket(&mut self, bracket: u8) -> Result<()> {
         self.brackets.pop();
-        // An outermost `[]` is a list of no boards, unless the board of size 0 is expected.
-        let may_be_board = !self.brackets.is_empty() || self.gatherer.boards.size() == Some(0);
+        // `[]` is a list of nothing, unless it is in a list of boards, or the board of size 0 is expected.
+        let may_be_board = self.brackets.ends_with(b"[") || self.gatherer.boards.size() == Some(0);
         if std::mem::take(&mut self.is_bracket_empty) && bracket == b']' && may_be_board {
-            self.gatherer.add_empty_board(self.line)?;
+            self.gatherer.end()?;
+            self.gatherer.boards.add_columns(self.line, Vec::new())?;
         }
-        self.gatherer.close_bracket(self.brackets.len())
+        if self.brackets.len() < self.gatherer.depth { self.gatherer.end() } else { Ok(()) }
     }
 
-    fn end_line(&mut self) -> Result<()> {
-        let is_inside_brackets = !self.brackets.is_empty();
-        if !is_inside_brackets {
-            self.end_numbers()?;
+    fn end_line(&mut self, text: &str) -> Result<()> {
+        if self.content == Content::Remark {
+            self.gatherer.boards.pass_over(self.line, text);
         }
         match std::mem::take(&mut self.content) {
-            _ if is_inside_brackets => Ok(()),
+            _ if !self.brackets.is_empty() => Ok(()),
             Content::Nothing => self.gatherer.pause(),
-            Content::Rule | Content::SeveralParts => self.gatherer.end_list_if_full(),
-            Content::Title => self.gatherer.end(),
-            Content::OnePart => Ok(()),
+            Content::Rule => self.gatherer.end_list_if_full(),
+            Content::Remark => self.gatherer.end(),
+            Content::OnePart => self.end_numbers(),
+            Content::SeveralParts => self.end_numbers().and_then(|()| self.gatherer.end_list_if_full()),
         }
     }
 
@@ -119,107 +112,114 @@ impl Parser {
 
     /// `is_enclosed` says that `text` has a pair of brackets to itself.
     fn read_stretch(&mut self, text: &str, is_enclosed: bool, shares_line: bool) -> Result<()> {
-        let is_punctuation = match text.as_bytes() {
-            [] | [b','] => true,
-            // The `q` and the full stop of `q(1,2).`
-            [symbol] | [b'.', b' ', symbol] if shares_line && self.brackets.is_empty() => {
-                !symbol.is_ascii_digit()
+        // The `q` and the full stop of `q(1,2).`
+        let is_tag = matches!(text.as_bytes(), [symbol] | [b'.', b' ', symbol] if !symbol.is_ascii_digit());
+        if is_tag && shares_line && self.brackets.is_empty() {
+            self.gatherer.label.update(text);
+        } else if text != "," && text.bytes().any(|symbol| symbol != b' ') {
+            self.is_bracket_empty = false;
+            if !self.read_part(text, is_enclosed)? {
+                self.read_prose(text, is_enclosed)?;
             }
-            bytes => bytes.iter().all(|&symbol| symbol == b' '),
-        };
-        if is_punctuation {
-            return Ok(());
         }
-        self.is_bracket_empty = false;
-        if self.read_board_part(text, is_enclosed)? { Ok(()) } else { self.read_prose(text, is_enclosed) }
+        Ok(())
     }
 
-    /// Takes the board after a label, passes over a rule or a title, and refuses anything else.
-    fn read_prose(&mut self, text: &str, is_enclosed: bool) -> Result<()> {
+    /// Takes the board after a label, passes over a rule or a remark, and refuses anything else.
+    fn read_prose(&mut self, mut text: &str, is_enclosed: bool) -> Result<()> {
         require_text(self.line, text.as_bytes())?;
         // In square brackets only a tag such as `[info]` is a remark; the rest are items of a list.
-        let is_item = matches!(self.brackets.last(), Some((b'[', _)))
-            && (!is_enclosed || text.contains([',', '"', '\'']))
-            && prose::split_label(text).is_none();
+        let is_item = self.brackets.ends_with(b"[") && (!is_enclosed || text.contains([',', '"', '\'']));
+        self.content = self.content.max(Content::Rule);
         if prose::is_rule(text) || !is_item && prose::names_columns(text) {
-            self.content = self.content.max(Content::Rule);
             return Ok(());
         }
         self.end_numbers()?;
-        if let Some(n) = prose::stated_size(text) {
+        if let Some((n, rest)) = prose::stated_size(text) {
             self.gatherer.end()?;
             self.gatherer.boards.set_size(self.line, n)?;
+            text = rest;
         }
-        self.gatherer.doubt = prose::doubt_about_entries(text).or(self.gatherer.doubt);
-        if let Some((label, rest)) = prose::split_label(text)
-            && !prose::resembles_board(label)
-            && !prose::is_remark_value(rest, self.gatherer.boards.size())
-            && self.read_board_part(rest.trim_ascii(), false)?
-        {
-            return Ok(());
-        }
-        if is_item || !prose::is_title(text) {
+        let (label, rest) = text.rsplit_once([':', '=']).unwrap_or((text, ""));
+        let (line, value) = (self.line, rest.trim_matches(PADDING));
+        // In JSON, the label of what follows is the last key.
+        let key = label.rsplit(',').next().filter(|_| self.brackets.ends_with(b"{"));
+        self.gatherer.label.update(key.unwrap_or(label));
+        let has_part = match value.parse::<f64>() {
+            _ if value.len() < 2 || prose::resembles_board(label) => false,
+            Ok(_) => self.gatherer.add_digits(line, value, true)? && self.count_part(1),
+            Err(_) => self.read_part(rest.trim_ascii(), false)?,
+        };
+        if !has_part && (is_item && label == text || prose::resembles_board(text)) {
             let forms = "a row of Q, . and #, a list of whole numbers or squares, or a title";
-            return refuse(
-                self.line,
-                format!("cannot read {} as {forms}; mend or remove it", prose::excerpt(text)),
-            );
+            refuse!(line, "cannot read {:?} as {forms}; mend it, or give --symbols", prose::excerpt(text));
+        } else if !has_part && !prose::is_rule(text) {
+            self.gatherer.label.update(key.unwrap_or(text));
+            self.content = self.content.max(Content::Remark);
         }
-        self.content = self.content.max(Content::Title);
+        if self.reader.role != Role::Answers {
+            let remark = if has_part { label } else { text };
+            self.gatherer.doubts.note_remark(line, remark, self.brackets.ends_with(b"[{"));
+        }
         Ok(())
     }
 
     /// Takes `text` if it is a board or a part of one.
-    fn read_board_part(&mut self, text: &str, is_enclosed: bool) -> Result<bool> {
-        let (line, depth) = (self.line, self.brackets.len());
-        let place = |parts| Place { line, depth: depth - usize::from(is_enclosed && parts == 1) };
-        let mut parts = 1;
+    fn read_part(&mut self, text: &str, is_enclosed: bool) -> Result<bool> {
         if self.read_numbers(text)? {
-        } else if self.rows.read(text, self.gatherer.grid_has_labels()) {
+            return Ok(self.count_part(1));
+        }
+        let (line, given, brackets) = (self.line, self.reader.symbols, self.brackets.len());
+        let depth = |parts| brackets - usize::from(is_enclosed && parts == 1);
+        let unlabelled = row::without_label(text, self.gatherer.grid.has_labels);
+        if let Some(rows) = row::rows(unlabelled.unwrap_or(text), given) {
             self.end_numbers()?;
-            self.gatherer.add_rows(place(self.rows.iter().len()), &self.rows)?;
-            if self.rows.iter().all(Grid::is_filler) {
-                (self.content, self.idle_bytes) = (self.content.max(Content::Rule), 0);
-                return Ok(true);
+            (self.content, self.idle_bytes) = (self.content.max(Content::Rule), 0);
+            let (depth, has_label) = (depth(rows.len()), unlabelled.is_some());
+            for cells in rows {
+                self.gatherer.add_row(line, depth, cells, has_label)?.then(|| self.count_part(1));
             }
+            Ok(true)
         } else if let Some(squares) = chess::squares(text) {
             self.end_numbers()?;
-            parts = squares.len();
-            squares.into_iter().try_for_each(|it| self.gatherer.add_entry(place(parts), Entry::Chess, it))?;
-        } else if let Some(mut ranks) = chess::fen(text) {
-            self.end_numbers()?;
-            self.gatherer.end()?;
-            ranks.try_for_each(|rank| self.gatherer.add_rows(place(0), &rank))?;
-            self.gatherer.end()?;
+            let depth = depth(squares.len());
+            squares.iter().try_for_each(|&it| self.gatherer.add_entry(line, depth, Entry::Chess, it))?;
+            Ok(self.count_part(squares.len()))
+        } else if let Some(mut ranks) = chess::fen(text, given.unwrap_or(Symbols::USUAL)) {
+            self.end_numbers().and_then(|()| self.gatherer.end())?;
+            ranks.try_for_each(|rank| self.gatherer.add_row(line, brackets, rank, false).map(drop))?;
+            self.gatherer.end().map(|()| self.count_part(1))
         } else {
-            return Ok(false);
+            Ok(false)
         }
+    }
+
+    /// Returns true, for the part that was taken.
+    fn count_part(&mut self, parts: usize) -> bool {
         let is_only_part = parts == 1 && self.content < Content::OnePart;
         self.content = if is_only_part { Content::OnePart } else { Content::SeveralParts };
         self.idle_bytes = 0;
-        Ok(true)
+        true
     }
 
-    /// Takes `text` if it is numbers. A long word of digits may be a row, as `0100`, or a board, as `2413`.
+    /// Takes `text` if it is numbers. A long word of digits may be a row, as `0100`, a board, or a total.
     fn read_numbers(&mut self, text: &str) -> Result<bool> {
-        let first = text.bytes().find(|symbol| !b" \t\"',;".contains(symbol));
-        if !first.is_some_and(|symbol| symbol.is_ascii_digit()) {
-            return Ok(false);
-        }
-        if self.numbers.values.is_empty() && (self.brackets.is_empty() || text.contains(['"', '\''])) {
-            if numbers::bit_rows(text).is_some_and(|width| !self.gatherer.expects_number(width)) {
+        let word = text.trim_matches(PADDING);
+        let digits = word.bytes().take_while(u8::is_ascii_digit).count();
+        let is_outside = self.numbers.values.is_empty() && self.brackets.is_empty();
+        if digits >= 4 && (is_outside || text.contains(['"', '\''])) && !self.gatherer.is_in_list(digits) {
+            if word.chars().all(|it| PADDING.contains(&it) || is_square(it, self.reader.symbols)) {
                 return Ok(false);
-            }
-            let columns = numbers::digits(text, self.gatherer.boards.size());
-            if let Some(columns) = columns.filter(|columns| !self.gatherer.expects_number(columns.len())) {
-                return self.gatherer.add_columns(self.line, columns).map(|()| true);
+            } else if self.gatherer.add_digits(self.line, word, false)? {
+                return Ok(true);
+            } else if let (10.., Ok(total)) = (digits, word.parse()) {
+                self.gatherer.end()?;
+                return self.gatherer.boards.add_lone_number(self.line, total).map(|()| true);
             }
         }
-        self.numbers.extend(self.line, text)
+        // A spreadsheet may add empty columns, which in a puzzle could be free rows.
+        let is_answer = is_outside && self.reader.role == Role::Answers && word.len() > 4;
+        let text = if is_answer { text.trim_end_matches(PADDING) } else { text };
+        Ok((digits > 0 || word.starts_with("-1")) && self.numbers.extend(self.line, text)?)
     }
-}
-
-fn find_bracket(text: &str) -> Option<usize> {
-    let is_bracket = |symbol: u8| matches!(symbol, b'[' | b']' | b'(' | b')' | b'{' | b'}');
-    text.bytes().position(is_bracket)
 }

@@ -1,12 +1,41 @@
 //! Text that is no part of a board: titles, labels and rules. What might be a board is never taken for it.
 
-use super::chess;
-use super::numbers::digits;
-use super::symbols::is_square;
+use super::{chess, numbers, row};
 
 fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
-    let is_break = |symbol: char| symbol.is_whitespace() || ",;|=:\"'".contains(symbol);
-    text.split(is_break).filter(|word| !word.is_empty())
+    let is_break = |symbol: char| symbol.is_whitespace() || ",;|=\"'".contains(symbol);
+    text.split(is_break).map(|word| word.trim_matches(':')).filter(|word| !word.is_empty())
+}
+
+/// The words of a title or a label, in lower case.
+#[derive(Clone, Default)]
+pub(super) struct Label(String);
+
+impl Label {
+    /// Becomes `text`, unless that is only punctuation.
+    pub(super) fn update(&mut self, text: &str) {
+        if text.contains(char::is_alphanumeric) {
+            self.0 = text.trim_matches(|symbol: char| !symbol.is_alphanumeric()).to_lowercase();
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn names_queens(&self) -> bool {
+        matches!(self.0.as_str(), "queen" | "queens" | "init")
+    }
+
+    /// Whether the two differ only in their numbers, as `Queen 1` and `Queen 2` do.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.0.matches(char::is_alphabetic).eq(other.0.matches(char::is_alphabetic))
+    }
+
+    pub(super) fn puts_column_first(&self) -> bool {
+        let position = |name| words(&self.0).position(|word| word.starts_with(name));
+        position("col").zip(position("row")).is_some_and(|(column, row)| column < row)
+    }
 }
 
 /// Whether `text` only draws lines.
@@ -16,22 +45,9 @@ pub(super) fn is_rule(text: &str) -> bool {
 
 /// Whether `text` names a grid's columns, from a, from 0 or from 1.
 pub(super) fn names_columns(text: &str) -> bool {
-    let letters = || words(text).flat_map(str::chars).map(|letter| letter.to_ascii_lowercase());
-    let counts_from = |first: usize| words(text).zip(first..).all(|(word, it)| word.parse() == Ok(it));
-    letters().count() > 1 && letters().eq(('a'..='z').take(letters().count()))
-        || words(text).count() > 2 && (counts_from(0) || counts_from(1))
-}
-
-/// Whether `text` is a remark that can be passed over.
-pub(super) fn is_title(text: &str) -> bool {
-    let has_word = text.split(|symbol: char| !symbol.is_alphabetic()).any(|word| word.chars().count() > 1);
-    let has_name = split_label(text)
-        .is_some_and(|(label, rest)| rest.trim().is_empty() || label.contains(char::is_alphabetic));
-    let has_figure = words(text).next().is_some_and(|first| match first.as_bytes() {
-        [b'1' | b'2', _, _, _, b'-', _, _, b'-', ..] => true,
-        _ => first.parse::<f64>().is_ok() && text.trim_end().ends_with(" s"),
-    });
-    (has_word || has_name || has_figure) && !resembles_board(text)
+    let letters = words(text).flat_map(str::chars).map(|letter| letter.to_ascii_lowercase());
+    letters.clone().zip('a'..).all(|(letter, wanted)| letter == wanted) && letters.count() > 1
+        || words(text).count() > 2 && numbers::counts_up(words(text).map(|word| word.parse().ok()))
 }
 
 /// Whether `text` has a row, or a run of numbers or squares, that a board might have.
@@ -40,53 +56,33 @@ pub(super) fn resembles_board(text: &str) -> bool {
     for word in words(text) {
         let is_entry = word.trim_end_matches('.').parse::<i64>().is_ok()
             || chess::square(word).is_some()
-            || ["Q", ".", "_", "null", "none", "nan", "true", "false"]
-                .iter()
-                .any(|it| word.eq_ignore_ascii_case(it));
+            || ["Q", ".", "_", "null", "None", "nan", "True", "False", "true", "false"].contains(&word);
         (all, entries, run) = (all + 1, entries + usize::from(is_entry), if is_entry { run + 1 } else { 0 });
-        if run == 4 && !text.contains(':') || run == 5 || is_packed_board(word) {
+        let is_row = word.len() >= 4 && word.contains(['Q', 'q']) && row::is_row(word, None);
+        // FEN with other pieces, or numbers such as `1-3-0-2`.
+        let is_packed = |between| word.split(between).filter(|it| it.contains(char::is_numeric)).count() >= 4;
+        if is_row || "-/.".chars().any(is_packed) || run == 4 + usize::from(text.contains(':')) {
             return true;
         }
     }
-    let is_list = entries >= 3 || entries == 2 && text.contains(',');
-    is_list && 2 * entries > all && !is_time(text)
+    (entries >= 3 || entries == 2 && text.contains(',')) && 2 * entries > all
 }
 
-fn is_time(text: &str) -> bool {
-    text.as_bytes().windows(4).any(|it| matches!(it, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
-}
-
-/// Whether one word is a row such as `.Q..`, a FEN position, or numbers such as `1-3-0-2`.
-fn is_packed_board(word: &str) -> bool {
-    let squares = word.bytes().filter(|&symbol| is_square(symbol)).count();
-    let is_row = word.len() >= 4 && word.contains(['Q', 'q', '#']) && word.contains(['.', '_', '-', 'x']);
-    let parts = |separator| word.split(separator).filter(|part| !part.is_empty());
-    let is_list = |separator| parts(separator).count() >= 4 && parts(separator).all(is_short_code);
-    // A row in letters of someone's own choosing, such as `FTFF`, has one letter in all places but one.
-    let is_mostly = |letter: &u8| word.bytes().filter(|other| other == letter).count() + 1 >= word.len();
-    let is_spelled = word.len() >= 4
-        && word.bytes().all(|symbol| symbol.is_ascii_alphabetic())
-        && word.as_bytes()[..2].iter().any(is_mostly);
-    is_spelled || is_row && squares + 1 >= word.len() || ['-', '/', '.'].into_iter().any(is_list)
-}
-
-fn is_short_code(part: &str) -> bool {
-    part.chars().all(|symbol| symbol.is_ascii_digit() || "QKRBNPqkrbnp".contains(symbol))
-}
-
-/// Splits `Solution 1: 1 3 0 2` or `q = 1 3 0 2` into its label and the rest.
-pub(super) fn split_label(text: &str) -> Option<(&str, &str)> {
-    text.rsplit_once([':', '='])
-}
-
-/// Whether what follows a label is a remark's one figure or symbol, as in `Total: 14200`.
-pub(super) fn is_remark_value(rest: &str, n: Option<usize>) -> bool {
-    let value = rest.trim_matches([' ', '\t', ',', ';', '"']);
-    let is_board = digits(value, n).is_some_and(|columns| {
-        let is_repeat = |(row, column)| columns[..row].contains(column);
-        n.is_some() || !columns.iter().enumerate().any(is_repeat)
-    });
-    value.len() <= 1 || value.parse::<f64>().is_ok() && !is_board
+/// The size of the smallest board on which `text` may name a square, as `b4` and `row 2, column 5` do.
+pub(super) fn board_named(text: &str) -> Option<usize> {
+    let text = text.to_lowercase().replace(" by ", "x").replace(" x ", "x").replace(" queens", "queens");
+    let (mut numbers, mut sizes) = (Vec::<usize>::new(), Vec::new());
+    // Sizes such as `8x8` and `8-queens`, dates, times and decimals stay in one word, and so are no numbers.
+    for word in text.split(|symbol: char| !symbol.is_alphanumeric() && !".-:".contains(symbol)) {
+        let parts: Vec<_> = word.split(['-', ':']).map(|part| part.trim_matches('.')).collect();
+        let is_date = parts.iter().filter(|part| part.starts_with(char::is_numeric)).count() > 2;
+        let digits = parts.iter().flat_map(|it| it.split(char::is_alphabetic)).flat_map(str::parse::<usize>);
+        numbers.extend(digits.filter(|_| !is_date && !word.ends_with("queens") && !word.contains('x')));
+        let squares = parts.iter().filter_map(|part| chess::square(&part.to_uppercase()));
+        sizes.extend(squares.map(|[rank, file]| rank.max(file) as usize));
+    }
+    numbers.sort_unstable();
+    sizes.into_iter().chain(numbers.get(1).copied()).min()
 }
 
 /// The line without a leading `1.` or `1)` that numbers its board.
@@ -101,30 +97,18 @@ pub(super) fn without_numbering(line: &str) -> &str {
     }
 }
 
-/// The size in a remark that starts `n = 8`.
-pub(super) fn stated_size(text: &str) -> Option<usize> {
-    let mut words = words(text).skip_while(|&word| matches!(word, "#" | "%" | "//"));
-    words.next().filter(|name| name.eq_ignore_ascii_case("n"))?;
-    let size = words.next().filter(|size| size.bytes().all(|digit| digit.is_ascii_digit()))?;
-    Some(size.parse().unwrap_or(usize::MAX))
-}
-
-/// Why pairs or squares under this title cannot be taken as queens by row and column, if they cannot.
-pub(super) fn doubt_about_entries(title: &str) -> Option<&'static str> {
-    let title = title.to_lowercase();
-    let position = |name: &str| words(&title).position(|word| word.starts_with(name));
-    if ["block", "forbid", "exclu", "obstacle", "hole"].into_iter().any(|name| position(name).is_some()) {
-        return Some("its title says that these may be blocked squares; write them as # in a grid");
-    }
-    let is_column_first = position("col").zip(position("row")).is_some_and(|(column, row)| column < row);
-    is_column_first.then_some("its title puts the column first; write each pair as row, then column")
+/// The size in a remark that starts `n = 8`, and the rest of the remark.
+pub(super) fn stated_size(text: &str) -> Option<(usize, &str)> {
+    let gap = [' ', '\t', '"', '\'', '=', ':', ',', ';'];
+    let name = text.trim_start_matches(|symbol| gap.contains(&symbol) || "#%/".contains(symbol));
+    let value = name.strip_prefix(['n', 'N'])?.strip_prefix(gap)?.trim_start_matches(gap);
+    let (size, rest) = value.split_at(value.find(gap).unwrap_or(value.len()));
+    let is_number = !size.is_empty() && size.bytes().all(|digit| digit.is_ascii_digit());
+    is_number.then(|| (size.parse().unwrap_or(usize::MAX), rest))
 }
 
 /// The start of `text`, short enough for a message.
 pub(super) fn excerpt(text: &str) -> String {
     let text = text.trim();
-    match text.char_indices().nth(40) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
+    text.char_indices().nth(40).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]))
 }

@@ -2,164 +2,143 @@
 
 use std::collections::VecDeque;
 
-use super::board::Board;
-use super::limits::WAITING_BOARDS;
-use super::refuse;
-use crate::error::Result;
+use super::{Board, BoardReader, Error, Result, Role, limits::WAITING_BOARDS};
+use crate::MAX_SIZE;
 
-/// A number that the text gave, and where.
-#[derive(Clone, Copy)]
-struct Stated {
-    line: u64,
-    number: u32,
-}
+const WRAPPED: &str = "a list that spans lines needs brackets around it";
+
+/// A line, and the number that it gave.
+type Stated<T> = Option<(u64, T)>;
 
 #[derive(Default)]
-pub(super) struct Sequence {
-    given_size: Option<usize>,
-    shown_size: Option<Stated>,
-    base: Option<Stated>,
-    /// Boards not yet handed out, and whether each is still in numbers that count from `base`.
-    queue: VecDeque<(Board, bool)>,
-    count: u64,
-    /// A number alone on its line, until what follows shows what it is.
-    lone: Option<Stated>,
+pub(crate) struct Sequence {
+    pub(super) reader: BoardReader,
+    pub(crate) count: u64,
+    /// How many of the boards were lists that start with 0.
+    pub(crate) lists_from_zero: u64,
+    pub(crate) lines_passed_over: u64,
+    /// The first of those lines, and its start.
+    pub(crate) first_passed_over: Option<(u64, String)>,
+    /// A number alone on its line, until what follows shows what it is. After the last answer, it is a total.
+    pub(crate) lone: Stated<u128>,
     /// A lone number above the first board, which can only be the number of boards.
-    announced: Option<Stated>,
+    announced: Stated<u128>,
+    shown_size: Stated<usize>,
+    pub(super) shown_base: Stated<i32>,
+    /// Boards not yet handed out, and whether each is still in numbers that count from the base.
+    queue: VecDeque<(Board, bool)>,
 }
 
 impl Sequence {
-    pub(super) fn new(given_size: Option<usize>) -> Self {
-        Self { given_size, ..Self::default() }
+    pub(super) fn new(reader: BoardReader) -> Self {
+        Self { reader, ..Self::default() }
     }
 
-    pub(super) fn size(&self) -> Option<usize> {
-        self.given_size.or(self.shown_size.map(|shown| shown.number as usize))
+    pub(crate) fn size(&self) -> Option<usize> {
+        self.reader.size.or(self.shown_size.map(|(_, n)| n))
     }
 
-    /// Whether the text has had a board written in numbers that showed their base.
-    pub(super) fn has_base(&self) -> bool {
-        self.base.is_some()
+    fn base(&self) -> Option<i32> {
+        self.reader.base.map(|base| base.first() as i32).or(self.shown_base.map(|(_, base)| base))
     }
 
     pub(super) fn set_size(&mut self, line: u64, n: usize) -> Result<()> {
-        if n > crate::MAX_SIZE {
-            return refuse(line, format!("this size is past the limit of {}", crate::MAX_SIZE));
-        }
-        let shown = *self.shown_size.get_or_insert(Stated { line, number: n as u32 });
-        match self.given_size {
-            Some(given) if given != n => refuse(line, format!("here n = {n}, but n = {given} is expected")),
-            _ if shown.number as usize != n => {
-                let earlier = format!("line {} has n = {}", shown.line, shown.number);
-                refuse(line, format!("here n = {n}, but {earlier}; keep to one size"))
-            }
-            _ => Ok(()),
-        }
+        require!(n <= MAX_SIZE, line, "this size is past the limit of {MAX_SIZE}");
+        let (first, shown) = *self.shown_size.get_or_insert((line, n));
+        let given = self.reader.size.unwrap_or(n);
+        require!(n == given, line, "here n = {n}, but n = {given} is expected");
+        require!(n == shown, line, "here n = {n}, but line {first} has n = {shown}");
+        Ok(())
     }
 
-    /// Adds a board whose queens are on squares.
-    pub(super) fn add(&mut self, board: Board) -> Result<()> {
-        self.admit(&board)?;
-        self.enqueue(board, false)
+    pub(super) fn pass_over(&mut self, line: u64, text: &str) {
+        self.lines_passed_over += 1;
+        self.first_passed_over.get_or_insert_with(|| (line, super::prose::excerpt(text)));
     }
 
-    pub(super) fn add_columns(&mut self, line: u64, columns: Vec<u32>) -> Result<()> {
-        let (smallest, largest) =
-            columns.iter().fold((u32::MAX, 0), |(low, high), &it| (it.min(low), it.max(high)));
+    pub(super) fn add_columns(&mut self, line: u64, columns: Vec<i32>) -> Result<()> {
+        let is_from_zero = columns.first() == Some(&0);
+        if let Err(Error::Unreadable { reason, .. }) = self.set_size(line, columns.len()) {
+            let is_long = Some(columns.len()) > self.size();
+            require!(!(is_long && is_from_zero), line, "{reason}; is the leading 0 an unused slot?");
+            refuse!(line, "{reason}; {}", if is_long { "put each board on a line" } else { WRAPPED });
+        }
+        let is_clear = self.reader.role == Role::Answers || self.reader.base.is_some();
+        let is_clear = is_clear || columns.iter().filter(|&&column| column == 0).count() < 2;
+        require!(is_clear, line, "this list repeats 0, which may mark a free row; if so, give --base 1");
+        self.lists_from_zero += u64::from(is_from_zero);
+        let widen = |(smallest, largest): (i32, i32), &it| (smallest.min(it), largest.max(it));
+        let (smallest, largest) = columns.iter().fold((columns.len() as i32, -1), widen);
         self.add_numbered(Board::of_columns(line, columns), smallest, largest)
     }
 
     /// Adds a board whose numbers, from `smallest` to `largest`, may count from 0 or from 1.
-    pub(super) fn add_numbered(&mut self, board: Board, smallest: u32, largest: u32) -> Result<()> {
-        self.admit(&board)?;
-        let (line, n) = (board.line, board.n as u32);
-        let off = |number| format!("{number} is off the {n} by {n} board");
-        if largest > n {
-            return refuse(line, off(largest));
-        }
-        if smallest == 0 || largest == n {
-            let base = *self.base.get_or_insert(Stated { line, number: smallest.min(1) });
-            let stray =
-                if base.number == 0 { (largest == n).then_some(n) } else { (smallest == 0).then_some(0) };
-            if let Some(stray) = stray {
-                let cause = format!("line {} counts from {}", base.line, base.number);
-                return refuse(
-                    line,
-                    format!("{}, since {cause}; count from 0 or from 1 throughout", off(stray)),
-                );
+    pub(super) fn add_numbered(&mut self, board: Board, smallest: i32, largest: i32) -> Result<()> {
+        let (line, n) = (board.line, board.n as i32);
+        require!(largest <= n, line, "{largest} is off the {n} by {n} board; {WRAPPED}");
+        if smallest <= 0 || largest == n {
+            let (first, shown) = *self.shown_base.get_or_insert((line, smallest.clamp(0, 1)));
+            let base = self.base().unwrap_or(shown);
+            // A 0 is a free row only on the user's word.
+            let has_free_rows = board.squares.is_empty() && (base == 0 || self.reader.base.is_some());
+            if largest == n + base || smallest < base - i32::from(has_free_rows) {
+                let stray = if largest == n + base { n } else { smallest };
+                let off = format!("{stray} is off the {n} by {n} board");
+                require!(self.reader.base.is_none(), line, "{off}, with --base {base}");
+                refuse!(line, "{off}, since line {first} counts from {base}; with --base 1, 0 is a free row");
             }
         }
-        self.enqueue(board, true)
+        self.add(board, true)
     }
 
-    /// Adds a number that must prove to be the size, the next board's number, or how many boards there are.
-    pub(super) fn add_lone_number(&mut self, line: u64, number: u32) -> Result<()> {
-        if self.size() == Some(1) {
-            return self.add_columns(line, vec![number]);
+    pub(super) fn add(&mut self, board: Board, is_numbered: bool) -> Result<()> {
+        self.set_size(board.line, board.n)?;
+        self.count += 1;
+        let is_clear = board.n != 1 || self.count <= 2 || self.reader.size.is_some();
+        require!(is_clear, board.line, "these may be rows with their empty squares left out; give the size");
+        match self.lone.take().filter(|&(_, it)| it != self.count.into() && it != board.n as u128) {
+            lone if self.count == 1 => self.announced = lone,
+            lone => refuse_unexplained(lone)?,
         }
-        self.lone.replace(Stated { line, number }).map_or(Ok(()), unexplained)
+        let most_waiting = WAITING_BOARDS.min(MAX_SIZE / 100 / board.n.max(1));
+        self.queue.push_back((board, is_numbered));
+        if self.queue[0].1 && self.queue.len() > most_waiting { self.require_base() } else { Ok(()) }
+    }
+
+    /// Adds a number that must prove to be the size, the next board's number, or a total.
+    pub(super) fn add_lone_number(&mut self, line: u64, number: u128) -> Result<()> {
+        refuse_unexplained(self.lone.replace((line, number)))
     }
 
     /// The next board whose squares are known.
     pub(super) fn pop(&mut self) -> Option<Board> {
-        let base = if self.queue.front()?.1 { self.base?.number } else { 0 };
-        let (mut board, _) = self.queue.pop_front()?;
-        if base == 1 {
-            board.count_from_one();
-        }
-        Some(board)
+        let base = if self.queue.front()?.1 { self.base()? } else { 0 };
+        self.queue.pop_front().map(|(board, _)| board.count_from(base))
     }
 
     /// Settles what was waiting for the end of the text.
     pub(super) fn end(&mut self) -> Result<()> {
-        match (self.count, self.size(), self.lone.take()) {
+        if let (0, None, Some((line, column @ 0..=1))) = (self.count, self.size(), self.lone) {
+            self.lone = None;
+            self.add_columns(line, vec![column as i32])?;
+        } else if (self.count, self.size(), self.lone) == (0, Some(0), None) {
             // The empty board is written as nothing at all.
-            (0, Some(0), None) => self.add(Board::of_columns(1, Vec::new()))?,
-            (0, None, Some(Stated { line, number: column @ 0..=1 })) => {
-                self.add_columns(line, vec![column])?
-            }
-            (.., lone) => self.lone = lone,
+            self.add_columns(1, Vec::new())?;
         }
-        let is_miscount = |stated: &Stated| u64::from(stated.number) != self.count;
-        self.announced.into_iter().chain(self.lone).find(is_miscount).map_or(Ok(()), unexplained)?;
+        let lone = self.lone.filter(|_| self.count == 0 || self.reader.role != Role::Answers);
+        refuse_unexplained(self.announced.into_iter().chain(lone).find(|it| it.1 != self.count.into()))?;
         self.require_base()
     }
 
-    fn admit(&mut self, board: &Board) -> Result<()> {
-        self.set_size(board.line, board.n)?;
-        self.count += 1;
-        if board.n == 1 && self.count > 1 && self.given_size.is_none() {
-            let doubt = "this may be a second 1 by 1 board, or a row with its empty squares left out";
-            return refuse(board.line, format!("{doubt}; write them as dots, or give the size"));
-        }
-        match self.lone.take() {
-            Some(lone) if u64::from(lone.number) == self.count || lone.number as usize == board.n => {}
-            Some(lone) if self.count == 1 => self.announced = Some(lone),
-            Some(lone) => return unexplained(lone),
-            None => {}
-        }
-        Ok(())
-    }
-
-    fn enqueue(&mut self, board: Board, is_numbered: bool) -> Result<()> {
-        let most_waiting = WAITING_BOARDS.min(crate::MAX_SIZE / 100 / board.n.max(1));
-        self.queue.push_back((board, is_numbered));
-        let is_waiting = self.queue.front().is_some_and(|&(_, is_numbered)| is_numbered);
-        if is_waiting && self.queue.len() > most_waiting { self.require_base() } else { Ok(()) }
-    }
-
     fn require_base(&self) -> Result<()> {
-        if self.base.is_none()
-            && let Some((board, _)) = self.queue.iter().find(|(_, is_numbered)| *is_numbered)
-        {
-            let doubt = format!("these numbers could count from 0 or from 1, as none is 0 or {}", board.n);
-            return refuse(board.line, format!("{doubt}; write a grid, or chess squares such as b4"));
-        }
+        let Some((Board { line, n, .. }, _)) = self.queue.iter().find(|it| it.1) else { return Ok(()) };
+        let doubt = "these numbers could count from 0 or from 1";
+        require!(self.base().is_some(), *line, "{doubt}, as none is 0 or {n}; give --base 0 or --base 1");
         Ok(())
     }
 }
 
-fn unexplained(lone: Stated) -> Result<()> {
-    let doubt = format!("{} is not a board, nor the size or the number of the boards", lone.number);
-    refuse(lone.line, format!("{doubt}; remove it, or put a word beside it"))
+fn refuse_unexplained(lone: Stated<u128>) -> Result<()> {
+    let Some((line, number)) = lone else { return Ok(()) };
+    refuse!(line, "{number} is not a board, nor the size or number of the boards; put a word beside it");
 }
