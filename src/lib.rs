@@ -44,8 +44,8 @@ mod list;
 mod scale;
 mod solve;
 
-pub use board::{Base, Format, MAX_SEARCH_SIZE, MAX_SIZE, Puzzle, Solution, Square};
-pub use check::{Check, Fault, Flaw, MAX_NAMED_FAULTS, Origin, PassedOver, Report, WrongTotal};
+pub use board::{Base, Flaw, Format, MAX_SEARCH_SIZE, MAX_SIZE, Puzzle, Solution, Square};
+pub use check::{Check, Fault, MAX_NAMED_FAULTS, Origin, PassedOver, Report, WrongTotal};
 pub use count::{Count, CountMethod, Counted, Device, Estimate, Merged, Setup, Tally, count, merge};
 pub use error::{Error, Result};
 pub use list::{List, Listed, Solutions, solutions};

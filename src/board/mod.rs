@@ -2,6 +2,7 @@
 
 mod attacks;
 mod base;
+mod flaw;
 mod format;
 mod open;
 mod puzzle;
@@ -12,6 +13,7 @@ mod symmetry;
 
 pub(crate) use attacks::Attacks;
 pub use base::Base;
+pub use flaw::Flaw;
 pub use format::Format;
 pub use open::MAX_SEARCH_SIZE;
 pub(crate) use open::{OpenSquares, bits};

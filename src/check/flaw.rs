@@ -1,7 +1,6 @@
 //! Finding the first thing wrong with one board, in linear time.
 
-use super::Flaw;
-use crate::board::{Attacks, Puzzle};
+use crate::board::{Attacks, Flaw, Puzzle};
 use crate::error::Result;
 use crate::memory;
 use crate::read::Board;
@@ -18,7 +17,7 @@ impl Inspector {
         if let Some(flaw) = row_flaw(board) {
             return Ok(Some(flaw));
         }
-        Ok(self.clash(board)?.or_else(|| puzzle_flaw(board, puzzle?)))
+        Ok(self.clash(board)?.or_else(|| puzzle?.flaw(board.queens())))
     }
 
     fn clash(&mut self, board: &Board) -> Result<Option<Flaw>> {
@@ -39,21 +38,5 @@ fn row_flaw(board: &Board) -> Option<Flaw> {
     }
     (board.queens().len() < board.size()).then(|| {
         Flaw::EmptyRow(board.queens().zip(0..).take_while(|(queen, row)| queen.row == *row).count() as u32)
-    })
-}
-
-/// For a board with one queen a row.
-fn puzzle_flaw(board: &Board, puzzle: &Puzzle) -> Option<Flaw> {
-    if puzzle.is_empty() {
-        return None;
-    }
-    let mut fixed = puzzle.queens().iter().peekable();
-    board.queens().find_map(|queen| {
-        while let Some(&square) = fixed.next_if(|square| square.row == queen.row) {
-            if square != queen {
-                return Some(Flaw::Unfixed(square));
-            }
-        }
-        puzzle.is_blocked(queen).then_some(Flaw::Blocked(queen))
     })
 }

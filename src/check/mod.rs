@@ -6,4 +6,4 @@ mod report;
 mod roster;
 
 pub use checker::Check;
-pub use report::{Fault, Flaw, MAX_NAMED_FAULTS, Origin, PassedOver, Report, WrongTotal};
+pub use report::{Fault, MAX_NAMED_FAULTS, Origin, PassedOver, Report, WrongTotal};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::board::{Solution, Square};
+use crate::board::{Flaw, Solution};
 
 /// The most faults of each kind that a [`Report`] names.
 pub const MAX_NAMED_FAULTS: usize = 10;
@@ -90,20 +90,6 @@ pub enum Fault {
     Missing(Solution),
 }
 
-/// Why a board is not a solution.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Flaw {
-    /// Two queens share a row, a column or a diagonal.
-    Clash(Square, Square),
-    /// This row has no queen.
-    EmptyRow(u32),
-    /// A queen stands on this square, which the puzzle blocks.
-    Blocked(Square),
-    /// The puzzle fixes a queen on this square, and the board has none there.
-    Unfixed(Square),
-}
-
 /// Where a board was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -129,25 +115,6 @@ impl fmt::Display for Fault {
             Self::Missing(solution) => write!(f, "missing:").map(|()| solution),
         };
         solution?.columns().iter().try_for_each(|column| write!(f, " {column}"))
-    }
-}
-
-impl fmt::Display for Flaw {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Clash(one, other) if one == other => write!(f, "two queens stand on {one}"),
-            Self::Clash(one, other) => {
-                let line = match (one.row == other.row, one.column == other.column) {
-                    (true, _) => "row",
-                    (_, true) => "column",
-                    _ => "diagonal",
-                };
-                write!(f, "the queens at {one} and {other} share a {line}")
-            }
-            Self::EmptyRow(row) => write!(f, "row {row} has no queen"),
-            Self::Blocked(square) => write!(f, "the queen at {square} stands on a blocked square"),
-            Self::Unfixed(square) => write!(f, "the puzzle's queen at {square} is not there"),
-        }
     }
 }
 
