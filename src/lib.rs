@@ -12,7 +12,7 @@
 //! | Job | One call | Builder |
 //! | --- | --- | --- |
 //! | Count the solutions | [`count()`] | [`Count`], and [`merge`] for shards |
-//! | List them in canonical order | [`solutions`] | [`List`] |
+//! | List them in canonical order | [`solutions`], or [`par_solutions`] for rayon | [`List`] |
 //! | Find one, at any size | [`solve()`] | [`Solve`] |
 //! | Check someone's answers | | [`Check`] |
 //! | Read boards and puzzles from text | | [`BoardReader`] |
@@ -48,7 +48,7 @@ pub use board::{Base, Flaw, Format, MAX_SEARCH_SIZE, MAX_SIZE, Puzzle, Solution,
 pub use check::{Check, Fault, MAX_NAMED_FAULTS, Origin, PassedOver, Report, WrongTotal};
 pub use count::{Count, CountMethod, Counted, Device, Estimate, Merged, Setup, Tally, count, merge};
 pub use error::{Error, Result};
-pub use list::{List, Listed, Solutions, solutions};
+pub use list::{List, Listed, ParSolutions, Solutions, par_solutions, solutions};
 pub use read::{Board, BoardReader, Boards, Symbols, read_square};
 pub use run::{Cancel, MAX_THREADS, Notice, Progress, Shard, Span, default_threads};
 pub use scale::{Caveat, Growth, Machine, Measurement, Scale, Series, Study, Subtrees, Timing};

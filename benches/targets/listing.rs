@@ -2,6 +2,8 @@
 
 use std::hint::black_box;
 
+use rayon::prelude::*;
+
 use crate::measure::{lead, megabytes, queens, ratio, report, seconds, shell, speed_up};
 
 pub(crate) fn text() {
@@ -37,4 +39,44 @@ pub(crate) fn streaming() {
     report("list 24 | head -3: s", seconds(3, [&shell("$Q list 24 | head -3")])[0], ..=0.5);
     let slowly = "| (for second in 1 2 3; do sleep 1; head -c 100000000; done)";
     report("list 18 into a slow pipe: MB", megabytes("list 18 -j 2", slowly), ..=128.0);
+}
+
+pub(crate) fn as_data() {
+    let [npy, columns] = ["npy", "columns"].map(|format| queens(format!("list 16 --format {format}")));
+    ratio("list 16: npy over columns", 5, [&npy, &columns], ..=1.0);
+
+    let filter_on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        move || {
+            // The whole board is read, so that none of the work of making it can be left out.
+            let is_cornered = |board: &queens::Solution| black_box(board.columns())[0] == 0;
+            assert_eq!(
+                pool.install(|| queens::par_solutions(16).unwrap().filter(is_cornered).count()),
+                436_228
+            );
+        }
+    };
+    let (one, two) = (filter_on(1), filter_on(2));
+    let listed = queens("list 16 --format columns -j 2");
+    ratio("par_solutions(16) over list 16 --format columns", 5, [&two, &listed], ..=1.0);
+    ratio("par_solutions(16): speed-up on 2", 5, [&one, &two], 1.9..);
+}
+
+pub(crate) fn parts() {
+    for options in ["", " --unique"] {
+        let shards: [_; 16] = std::array::from_fn(|index| {
+            queens(format!("list 17{options} --format columns --shard {index}/16"))
+        });
+        let times = seconds(3, shards.each_ref().map(|shard| &**shard));
+        let longest = times.into_iter().fold(0.0, f64::max);
+        let what = format!("list 17{options} in 16 shards: the longest over the mean");
+        report(&what, 16.0 * longest / times.iter().sum::<f64>(), ..=1.25);
+    }
+    let first = queens("list 24 --shard 700/1000 --limit 1");
+    report("list 24 --shard 700/1000 --limit 1: s", seconds(3, [&first])[0], ..=0.5);
+}
+
+pub(crate) fn long_skip() {
+    let [skip, count] = ["list 20 --skip 30000000000 --limit 1", "count 20"].map(queens);
+    ratio("list 20 --skip 30000000000 --limit 1 over count 20", 1, [&skip, &count], ..=10.0);
 }

@@ -11,7 +11,7 @@ mod long_counts;
 mod measure;
 mod solving;
 
-const GROUPS: [(&str, fn()); 16] = [
+const GROUPS: &[(&str, fn())] = &[
     ("count", counting::checkerboard),
     ("backtrack", counting::backtrack),
     ("vectors", counting::vectors),
@@ -20,6 +20,9 @@ const GROUPS: [(&str, fn()); 16] = [
     ("small", counting::small),
     ("list", listing::text),
     ("stream", listing::streaming),
+    ("data", listing::as_data),
+    ("parts", listing::parts),
+    ("skip", listing::long_skip),
     ("checkpoint", long_counts::checkpoints),
     ("shards", long_counts::shards),
     ("projection", long_counts::projections),

@@ -8,7 +8,7 @@ mod tree;
 mod turns;
 
 pub(crate) use count::{Backtrack, partial_boards};
-pub(crate) use probe::expected_seconds;
+pub(crate) use probe::{Survey, expected_seconds, expected_solutions};
 pub(crate) use search::{Lister, TAIL_ROWS, Tail};
 pub(crate) use tree::{Prefix, Walk};
 pub(crate) use turns::Turns;

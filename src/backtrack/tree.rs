@@ -87,7 +87,7 @@ impl Prefix {
     }
 
     /// The prefixes one row deeper, in canonical order.
-    pub(super) fn children(self, board: &OpenSquares) -> impl Iterator<Item = Self> {
+    pub(crate) fn children(self, board: &OpenSquares) -> impl Iterator<Item = Self> {
         bits(self.open).map(move |column| self.child(board, column))
     }
 }
@@ -107,7 +107,13 @@ pub(crate) struct Walk {
 
 impl Walk {
     pub(crate) fn new(board: &OpenSquares, root: Prefix, depth: usize) -> Self {
-        Self { board: *board, depth, ahead: vec![(root, 1.0)], passed: 0.0, visited: 0 }
+        Self::over(board, vec![(root, 1.0)], depth)
+    }
+
+    /// A walk over subtrees that are in canonical order, each with its share of the whole walk.
+    pub(crate) fn over(board: &OpenSquares, mut roots: Vec<(Prefix, f64)>, depth: usize) -> Self {
+        roots.reverse();
+        Self { board: *board, depth, ahead: roots, passed: 0.0, visited: 0 }
     }
 
     /// A walk over only these `steps` of `root`. Where they begin or end below `depth`, it yields the
@@ -153,7 +159,7 @@ impl Walk {
     }
 
     /// The depth of the prefixes that it yields.
-    pub(super) fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.depth
     }
 
@@ -177,6 +183,16 @@ impl Walk {
         let (prefix, share) = self.ahead.pop()?;
         self.passed += share;
         Some(prefix)
+    }
+
+    /// Moves on until `target`, which lies ahead and no deeper than the walk goes, is the upcoming subtree.
+    pub(crate) fn seek(&mut self, target: &Prefix) {
+        while let Some(next) = self.upcoming().filter(|next| next.path() != target.path()) {
+            if !(target.path().starts_with(next.path()) && self.open()) {
+                self.pass();
+            }
+        }
+        debug_assert!(self.upcoming().is_some());
     }
 
     /// Replaces the upcoming subtree by its children. Returns false if it is one that the walk yields.

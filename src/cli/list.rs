@@ -1,11 +1,10 @@
 //! `queens list`.
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use queens::{Format, List, Result};
+use queens::{Format, List, Result, Shard};
 
 use super::options::{Threads, Vectors, named, natural, positive, size};
 use super::output::Output;
@@ -19,6 +18,8 @@ Examples:
   queens list 8
   queens list 24 --format columns | head -3
   queens list 18 --skip 600000000 --limit 1
+  queens list 14 --format npy -o boards.npy
+  queens list 19 --format csv --shard 3/64 -o part-03.csv
   queens list 8 --unique --format svg -o eight.svg")]
 pub(super) struct Args {
     /// The board size
@@ -33,6 +34,9 @@ pub(super) struct Args {
     /// List only the first of the turns and reflections of each solution
     #[arg(long)]
     unique: bool,
+    /// List only part I of K, from 0; the parts, in order, are the whole listing
+    #[arg(long, value_name = "I/K")]
+    shard: Option<Shard>,
     /// Leave out the first K solutions
     #[arg(long, value_name = "K", default_value_t = 0, allow_negative_numbers = true, value_parser = natural)]
     skip: u128,
@@ -51,30 +55,35 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
-    let puzzle = args.puzzle.load(args.n, console)?;
+    let puzzle = args.puzzle.load_to_write(args.n, args.format.is_numeric(), console)?;
     let (n, started) = (puzzle.size(), Instant::now());
     let mut list = List::new(puzzle)
         .unique(args.unique)
+        .shard(args.shard)
         .skip(args.skip)
         .limit(args.limit)
+        .base(args.puzzle.base().unwrap_or_default())
         .threads(args.threads.threads)
         .split_rows(args.split_rows)
         .simd(args.vectors.simd)
         .progress(console.bar.observer());
-    let mut output = Output::open(args.output.as_deref(), args.puzzle.file().as_slice())?;
+    let mut output = Output::open(args.output.as_deref(), &args.puzzle.files())?;
+    output.require_fit_for(args.format)?;
     if output.is_file() {
         list = list.cancel(console.signals.defer());
     }
 
     // Boards that scroll by show their own progress, and a bar would be drawn across them.
-    let scrolls = args.output.is_none() && io::stdout().is_terminal();
-    let shown = (!scrolls).then(|| console.bar.show(format!("list {n}")));
-    let outcome = output.fill(|out| list.write(args.format, out));
+    let shown = (!output.is_terminal).then(|| console.bar.show(format!("list {n}")));
+    let outcome = match output.seekable()? {
+        Some(file) => output.fill(|_| list.write_seekable(args.format, file)),
+        None => output.fill(|out| list.write(args.format, out)),
+    };
     drop(shown);
 
     let listed = outcome.inspect_err(|_| {
         if let Some((path, file)) = output.keep_partial() {
-            args.salvage(n, &path, file, console);
+            args.salvage(&list, &path, &file, console);
         }
     })?;
     let (boards, threads, simd, seconds) =
@@ -88,18 +97,12 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
 
 impl Args {
     /// Trims a cut-off listing to its whole boards, and says how to get the rest.
-    fn salvage(&self, n: usize, path: &Path, mut file: File, console: &Console) {
-        let bytes = file.metadata().map_or(0, |metadata| metadata.len());
-        let (boards, length, closing) = self.format.salvage(n, bytes);
-        if boards == 0 {
-            let _ = fs::remove_file(path);
-            return;
-        }
-        // On a full disk the closing may not fit. The boards are whole even so.
-        let _ = file
-            .set_len(length)
-            .and_then(|()| file.seek(SeekFrom::End(0)))
-            .and_then(|_| file.write_all(closing));
+    fn salvage(&self, list: &List, path: &Path, file: &File, console: &Console) {
+        let boards = match list.salvage(self.format, file) {
+            Ok(0) => return drop(fs::remove_file(path)),
+            Ok(boards) => boards,
+            Err(error) => return console.note(format_args!("{} is cut off: {error}", path.display())),
+        };
         let skip = self.skip.saturating_add(boards.into());
         let limit =
             self.limit.map_or(String::new(), |limit| format!(" --limit {}", limit - u128::from(boards)));

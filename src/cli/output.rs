@@ -1,16 +1,17 @@
 //! Where boards are written: stdout, a device or pipe, or a file that is replaced only by a whole one.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use queens::{Error, Result};
+use queens::{Error, Format, Result};
 
 use super::options::is_standard_stream;
 
 pub(super) struct Output {
     writer: Box<dyn Write + Send>,
     name: String,
+    pub(super) is_terminal: bool,
     staged: Option<Staged>,
 }
 
@@ -29,6 +30,7 @@ impl Output {
             return Ok(Self {
                 writer: stdout().map_err(Error::io(format!("write {name}")))?,
                 name,
+                is_terminal: io::stdout().is_terminal(),
                 staged: None,
             });
         };
@@ -37,12 +39,26 @@ impl Output {
             return Err(Error::Invalid(format!("{name} is also an input; write to another file")));
         }
         let (file, staged) = open_path(path).map_err(Error::io(format!("write {name}")))?;
-        Ok(Self { writer: Box::new(file), name, staged })
+        Ok(Self { is_terminal: file.is_terminal(), writer: Box::new(file), name, staged })
     }
 
     /// Whether this is a file, which must be tidied up if the command is stopped.
     pub(super) fn is_file(&self) -> bool {
         self.staged.is_some()
+    }
+
+    /// A second handle on the file, if this is one, for a writer that must seek.
+    pub(super) fn seekable(&self) -> Result<Option<File>> {
+        let file = self.staged.as_ref().map(|staged| staged.file.try_clone());
+        file.transpose().map_err(Error::io(format!("write {}", self.name)))
+    }
+
+    /// Fails if `format` would garble a terminal.
+    pub(super) fn require_fit_for(&self, format: Format) -> Result<()> {
+        if format == Format::Npy && self.is_terminal {
+            return Err(Error::Invalid("npy is not text; write it to a file with -o, or to a pipe".into()));
+        }
+        Ok(())
     }
 
     /// Runs `write`, and puts the file in place if that succeeds.

@@ -33,7 +33,7 @@ pub(super) struct BoardFiles {
     /// Keep queens off each square that a file lists. Repeatable
     #[arg(long, value_name = "FILE")]
     block_file: Vec<PathBuf>,
-    /// What the numbers in board files count from; in a list, the number below is a free row
+    /// What numbers count from, in board files and in columns, csv and npy; in a puzzle, the one below is a free row
     #[arg(long, value_name = "B", value_parser = named::<Base>())]
     pub(super) base: Option<Base>,
     /// A grid's marks for a queen, a blocked square and an empty one, such as 'Q#.'
@@ -47,9 +47,24 @@ pub(super) struct BoardFiles {
 impl PuzzleArgs {
     /// The puzzle, of size `n` where that was given.
     pub(super) fn load(&self, n: Option<usize>, console: &Console) -> Result<Puzzle> {
-        if self.file().is_none() && (self.base().is_some() || self.files.symbols.is_some()) {
+        self.load_to_write(n, false, console)
+    }
+
+    /// Like [`PuzzleArgs::load`], for a command whose output `--base` applies to, if that `is_numeric`.
+    pub(super) fn load_to_write(
+        &self,
+        n: Option<usize>,
+        is_numeric: bool,
+        console: &Console,
+    ) -> Result<Puzzle> {
+        let has_file = self.file().is_some();
+        if !has_file && self.files.symbols.is_some() {
+            return Err(Error::Invalid("--symbols describes a board file, but none is named".into()));
+        }
+        if !has_file && !is_numeric && self.base().is_some() {
             return Err(Error::Invalid(
-                "--base and --symbols describe a board file, but none is named".into(),
+                "--base is for a board file and for the formats columns, csv and npy, but none is used"
+                    .into(),
             ));
         }
         let puzzle = match (self.files.read(n)?, n) {

@@ -18,7 +18,7 @@ const LARGEST_DRAWN: usize = 64;
 const EXAMPLES: &str = "\
 Examples:
   queens solve 8                                 draw one solution
-  queens solve 1000000 --seed 7 -o board.txt     a random one, as a list of columns
+  queens solve 1000000 --seed 7 -o board.txt     another for each seed, as a list of columns
   queens solve 8 --queen b4 --block 0,0          complete a puzzle
   queens solve --board puzzle.txt --timeout 30s  give up after a while
 
@@ -37,7 +37,7 @@ pub(super) struct Args {
     /// How to search; auto is construct for an empty board with no seed, else repair and constraint in turns
     #[arg(long, value_name = "M", default_value = "auto", value_parser = named::<SolveMethod>())]
     method: SolveMethod,
-    /// Vary the solution; a seed gives the same board on any machine and any number of threads
+    /// Vary the solution, though not uniformly; a seed gives the same board on any machine and any threads
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = seed)]
     seed: Option<u64>,
     /// Give up after this long, such as 30s, 500ms or 2h
@@ -54,16 +54,20 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
-    let puzzle = args.puzzle.load(args.n, console)?;
+    let format_at =
+        |n| args.format.unwrap_or(if n > LARGEST_DRAWN { Format::Columns } else { Format::Board });
+    let puzzle = args.puzzle.load_to_write(args.n, format_at(args.n.unwrap_or(0)).is_numeric(), console)?;
     // Loading has already said why, if the fixed queens clash.
     let (n, is_explained) = (puzzle.size(), puzzle.contradiction().is_some());
-    let format = args.format.unwrap_or(if n > LARGEST_DRAWN { Format::Columns } else { Format::Board });
+    let format = format_at(n);
     let mut output = Output::open(args.output.as_deref(), &args.puzzle.files())?;
+    output.require_fit_for(format)?;
     let is_file = output.is_file();
 
     let mut solve = Solve::new(puzzle)
         .method(args.method)
         .seed(args.seed)
+        .base(args.puzzle.base().unwrap_or_default())
         .timeout(args.timeout)
         .threads(args.threads.threads)
         .progress(console.bar.observer());

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::backtrack::{Lister, Prefix, Tail, Walk};
-use crate::board::{MAX_SEARCH_SIZE, OpenSquares, close_corners, is_first_of_class};
+use crate::backtrack::{Lister, Prefix, TAIL_ROWS, Tail, Walk};
+use crate::board::{MAX_SEARCH_SIZE, OpenSquares, Solution, close_corners, is_first_of_class};
 use crate::run::Queued;
 use crate::simd::Instructions;
 
@@ -74,37 +74,63 @@ impl Queued for Found {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Listing {
+/// What is searched for, and how.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Finder {
     pub(super) board: OpenSquares,
     pub(super) instructions: Instructions,
     pub(super) unique: bool,
 }
 
-impl Listing {
+impl Finder {
+    /// The root of the whole listing. The first of a class has its top queen in the left half.
+    pub(super) fn root(&self) -> Prefix {
+        let root = Prefix::root(&self.board);
+        if self.unique { root.left_half(self.board.n) } else { root }
+    }
+
+    /// The depth of the subtrees that are listed, if at least `split_rows` are to be fixed.
+    pub(super) fn depth(&self, split_rows: usize) -> usize {
+        split_rows.max(self.board.n.saturating_sub(TAIL_ROWS)).min(self.board.n)
+    }
+
     pub(super) fn worker(self) -> impl FnMut(Batch) -> Found + Send {
         let mut lister = Lister::new(self.instructions);
-        move |batch| {
-            let mut found = Found { passed: batch.passed, ..Found::default() };
-            for root in batch.roots {
-                let start = found.len();
-                if self.unique {
-                    self.find_unique(&mut lister, &root, &mut found.tails);
-                } else {
-                    found.tails.extend_from_slice(lister.list(&self.board, &root));
-                }
-                found.subtrees.push((root, start..found.len()));
+        move |batch| Found { passed: batch.passed, ..self.find(&mut lister, &batch.roots) }
+    }
+
+    pub(super) fn find(&self, lister: &mut Lister, roots: &[Prefix]) -> Found {
+        let mut found = Found::default();
+        for root in roots {
+            let start = found.len();
+            if self.unique {
+                self.find_unique(lister, root, &mut found.tails);
+            } else {
+                found.tails.extend_from_slice(lister.list(&self.board, root));
             }
-            found
+            found.subtrees.push((*root, start..found.len()));
         }
+        found
+    }
+
+    /// The squares that are searched below `root`, unless it can have no solution that is wanted.
+    pub(super) fn board_below(&self, root: &Prefix) -> Option<OpenSquares> {
+        let mut board = self.board;
+        if let (true, Some(&top)) = (self.unique, root.path().first()) {
+            close_corners(&mut board, top.into());
+        }
+        root.path().iter().zip(board.rows).all(|(column, open)| open >> column & 1 == 1).then_some(board)
+    }
+
+    #[inline]
+    pub(super) fn solution(&self, root: &Prefix, tail: Tail) -> Solution {
+        let mut columns: [u32; MAX_SEARCH_SIZE] = root.padded_path().map(u32::from);
+        tail.unpack(&mut columns[root.depth()..self.board.n]);
+        Solution::new(smallvec::SmallVec::from_buf_and_len(columns, self.board.n))
     }
 
     fn find_unique(&self, lister: &mut Lister, root: &Prefix, tails: &mut Vec<Tail>) {
-        let mut board = self.board;
-        root.path().first().inspect(|&&top| close_corners(&mut board, top.into()));
-        if root.path().iter().zip(board.rows).any(|(column, open)| open >> column & 1 == 0) {
-            return;
-        }
+        let Some(board) = self.board_below(root) else { return };
         let mut columns = [0; MAX_SEARCH_SIZE];
         columns[..root.depth()].copy_from_slice(root.path());
         tails.extend(lister.list(&board, root).iter().filter(|tail| {

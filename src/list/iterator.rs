@@ -6,7 +6,8 @@ use std::ops::{ControlFlow, Range};
 
 use super::Listing;
 use super::batch::Found;
-use crate::board::{MAX_SEARCH_SIZE, Solution};
+use crate::board::Solution;
+use crate::error::Result;
 use crate::run::in_order;
 
 /// The most batches that each worker finds in one round.
@@ -17,6 +18,7 @@ const MOST_BATCHES: usize = 512;
 /// The solutions of a [`List`](super::List), in canonical order.
 ///
 /// Nothing runs between calls to `next`, so it can be kept, dropped or used inside any rayon pool.
+/// If it was given a [`Cancel`](crate::Cancel), [`Solutions::finish`] says whether that ended it early.
 pub struct Solutions {
     listing: Listing,
     /// Batches that have been found, each with the numbers of its solutions that are still to come.
@@ -27,22 +29,71 @@ pub struct Solutions {
     round: usize,
     /// Whether this is a job of its own, whose observer must be told when it is done.
     is_whole_job: bool,
+    /// Whether it was stopped before its last solution.
+    is_cut_short: bool,
 }
 
 impl Solutions {
     pub(super) fn new(listing: Listing, is_whole_job: bool) -> Self {
-        Self { listing, ready: VecDeque::new(), subtree: 0, round: 1, is_whole_job }
+        Self { listing, ready: VecDeque::new(), subtree: 0, round: 1, is_whole_job, is_cut_short: false }
+    }
+
+    /// Fails with [`Error::Cancelled`](crate::Error::Cancelled) if a cancel has cost it any solutions.
+    pub fn finish(&self) -> Result<()> {
+        if self.is_cut_short { self.listing.meter.supervisor.check() } else { Ok(()) }
+    }
+
+    /// Copies the next solutions into `columns`, a byte a queen, and returns how many they are. They are as
+    /// many as fit, or fewer at the end of the listing. A cancel is an error.
+    ///
+    /// ```
+    /// let mut columns = [0; 12];
+    /// assert_eq!(queens::solutions(4)?.fill(&mut columns)?, 2);
+    /// assert_eq!(columns[..8], [1, 3, 0, 2, 2, 0, 3, 1]);
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    pub fn fill(&mut self, columns: &mut [u8]) -> Result<usize> {
+        let n = self.listing.finder.board.n;
+        let (room, mut filled) = (columns.len().checked_div(n).unwrap_or(usize::MAX), 0);
+        while filled < room {
+            let Some((found, wanted)) = self.ready.front_mut() else {
+                match self.search() {
+                    Some(()) => continue,
+                    None => return self.finish().map(|()| filled),
+                }
+            };
+            let end = wanted.start + wanted.len().min(room - filled);
+            for (root, tails) in found.within(wanted.start..end) {
+                for tail in tails {
+                    let (head, rest) = columns[filled * n..][..n].split_at_mut(root.depth());
+                    head.copy_from_slice(root.path());
+                    tail.unpack(rest);
+                    filled += 1;
+                }
+            }
+            wanted.start = end;
+            if wanted.start == wanted.end {
+                self.ready.pop_front();
+                self.subtree = 0;
+            }
+        }
+        Ok(filled)
+    }
+
+    /// How many of the solutions that were to be skipped have not been come across.
+    pub(super) fn left_to_skip(&self) -> u128 {
+        self.listing.window.skip
     }
 
     /// Searches one more round. Returns nothing if there is none.
     #[inline(never)]
     fn search(&mut self) -> Option<()> {
-        let Listing { search, pool, batches, window, meter } = &mut self.listing;
+        let Listing { finder, pool, batches, window, meter } = &mut self.listing;
         let is_done = batches.is_finished() || window.is_closed();
-        let outcome = meter.supervisor.check();
-        if is_done || outcome.is_err() {
+        self.is_cut_short |= !is_done && meter.supervisor.check().is_err();
+        if is_done || self.is_cut_short {
             if self.is_whole_job {
-                meter.supervisor.finish(outcome).ok();
+                self.listing.meter.supervisor.finish(self.finish()).ok();
             }
             return None;
         }
@@ -51,12 +102,17 @@ impl Solutions {
         in_order(
             pool,
             round,
-            |_| search.worker(),
+            |_| finder.worker(),
             |found| {
                 let wanted = window.take(found.len());
-                let goes_on = meter.report(&found, *window).is_ok() && !window.is_closed();
+                // The batches that are under way are lost on a cancel, even if they were the last.
+                self.is_cut_short = meter.report(&found, *window).is_err() && !window.is_closed();
                 self.ready.push_back((found, wanted));
-                if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                if self.is_cut_short || window.is_closed() {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
             },
         );
         Some(())
@@ -81,17 +137,14 @@ impl Iterator for Solutions {
             while found.subtrees[self.subtree].1.end <= number {
                 self.subtree += 1;
             }
-            let (root, n) = (&found.subtrees[self.subtree].0, self.listing.search.board.n);
-            let mut columns: [u32; MAX_SEARCH_SIZE] = root.padded_path().map(u32::from);
-            found.tails[number].unpack(&mut columns[root.depth()..n]);
-            return Some(Solution::new(smallvec::SmallVec::from_buf_and_len(columns, n)));
+            return Some(self.listing.finder.solution(&found.subtrees[self.subtree].0, found.tails[number]));
         }
     }
 }
 
 impl fmt::Debug for Solutions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Solutions").field("n", &self.listing.search.board.n).finish_non_exhaustive()
+        f.debug_struct("Solutions").field("n", &self.listing.finder.board.n).finish_non_exhaustive()
     }
 }
 

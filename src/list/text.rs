@@ -4,15 +4,14 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::batch::{Found, MOST_SUBTREES};
-use crate::board::{Format, MAX_SEARCH_SIZE};
+use crate::board::{Encoding, MAX_SEARCH_SIZE};
 use crate::run::lock;
 
 /// The longest row, a JSON one of 32 squares, takes 35 bytes.
 const ROW_BYTES: usize = 48;
 
 pub(super) struct Printer {
-    format: Format,
-    n: usize,
+    encoding: Encoding,
     /// The text and length of a row below the first, for each column of its queen.
     rows: [([u8; ROW_BYTES], usize); MAX_SEARCH_SIZE],
     /// The length of every board, with the separator before it.
@@ -41,21 +40,20 @@ impl Text {
 }
 
 impl Printer {
-    pub(super) fn new(format: Format, n: usize) -> Self {
+    pub(super) fn new(encoding: Encoding) -> Self {
         let (mut rows, mut text) = ([([0; ROW_BYTES], 0); MAX_SEARCH_SIZE], Vec::new());
-        for (column, (bytes, length)) in (0..).zip(&mut rows[..n]) {
+        for (column, (bytes, length)) in (0..).zip(&mut rows[..encoding.n]) {
             text.clear();
-            format.push_row(n, 1, column, &mut text);
+            encoding.push_row(1, column, &mut text);
             bytes[..text.len()].copy_from_slice(&text);
             *length = text.len();
         }
-        let board_bytes = format.separator().len() + format.board_length(n);
-        Self { format, n, rows, board_bytes, spare: Mutex::default() }
+        Self { encoding, rows, board_bytes: encoding.stride(), spare: Mutex::default() }
     }
 
     /// Fewer where boards are long, so that a batch's text stays in cache.
     pub(super) fn subtrees_a_batch(&self) -> usize {
-        (512 / self.board_bytes).clamp(2, MOST_SUBTREES)
+        (512 / self.board_bytes.max(1)).clamp(2, MOST_SUBTREES)
     }
 
     pub(super) fn print(&self, found: &Found, wanted: Range<usize>) -> Text {
@@ -65,11 +63,12 @@ impl Printer {
             buffer.resize(length + ROW_BYTES, 0);
         }
         match self.rows.iter().map(|row| row.1).max() {
+            Some(..=1) => self.fill::<1>(found, wanted, &mut buffer),
             Some(..=4) => self.fill::<4>(found, wanted, &mut buffer),
             Some(..=32) => self.fill::<32>(found, wanted, &mut buffer),
             _ => self.fill::<ROW_BYTES>(found, wanted, &mut buffer),
         }
-        Text { buffer, length, separator: self.format.separator().len() }
+        Text { buffer, length, separator: self.encoding.separator().len() }
     }
 
     pub(super) fn recycle(&self, text: Text) {
@@ -79,20 +78,20 @@ impl Printer {
     /// Copies `WIDTH` bytes for each row, and lets the next row overwrite the excess.
     fn fill<const WIDTH: usize>(&self, found: &Found, wanted: Range<usize>, buffer: &mut [u8]) {
         let mut closing = [0; 2];
-        closing.iter_mut().zip(self.format.board_closing()).for_each(|(to, from)| *to = *from);
+        closing.iter_mut().zip(self.encoding.board_closing()).for_each(|(to, from)| *to = *from);
         let (mut head, mut start) = (Vec::new(), 0);
         for (root, tails) in found.within(wanted) {
             // The first row differs from the others, so it must be among the rows that a subtree shares.
             head.clear();
-            head.extend(self.format.separator().iter().chain(self.format.board_opening()));
+            head.extend(self.encoding.separator().iter().chain(self.encoding.board_opening()));
             for (row, &column) in root.path().iter().enumerate() {
-                self.format.push_row(self.n, row, column.into(), &mut head);
+                self.encoding.push_row(row, column.into(), &mut head);
             }
             for tail in tails {
                 let board = &mut buffer[start..start + self.board_bytes + ROW_BYTES];
                 board[..head.len()].copy_from_slice(&head);
                 let mut at = head.len();
-                for row in 0..self.n - root.depth() {
+                for row in 0..self.encoding.n - root.depth() {
                     let (bytes, length) = &self.rows[usize::from(tail.column(row))];
                     board[at..at + WIDTH].copy_from_slice(&bytes[..WIDTH]);
                     at += length;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::construct::Formula;
 use super::meter::Meter;
-use crate::board::{Attacks, Format, Puzzle, Solution, Square, svg};
+use crate::board::{Attacks, Encoding, Format, Puzzle, Solution, Square, svg};
 use crate::error::{Error, Result};
 
 /// Bytes written at a time: what a pipe holds.
@@ -65,29 +65,29 @@ impl Answer {
 pub(super) fn write(
     answer: Option<Answer>,
     puzzle: &Puzzle,
-    format: Format,
+    encoding: Encoding,
     meter: &Meter,
     out: &mut dyn Write,
 ) -> Result<()> {
     let (n, failed) = (puzzle.size(), || Error::io("write the board"));
-    if format == Format::Svg {
+    if encoding.format == Format::Svg {
         let solution = answer.map(|answer| answer.into_solution(n));
         return svg::write(puzzle, solution.as_slice(), out).map_err(failed());
     }
-    let mut text = format.opening().to_vec();
+    let mut text = encoding.opening(answer.is_some().into());
     if let Some(answer) = answer {
-        text.extend_from_slice(format.board_opening());
+        text.extend_from_slice(encoding.board_opening());
         for row in 0..n {
-            format.push_row(n, row, answer.queen(row as u32).column, &mut text);
+            encoding.push_row(row, answer.queen(row as u32).column, &mut text);
             if text.len() >= CHUNK {
                 meter.check_at(row, n)?;
                 out.write_all(&text).map_err(failed())?;
                 text.clear();
             }
         }
-        text.extend_from_slice(format.board_closing());
+        text.extend_from_slice(encoding.board_closing());
     }
-    text.extend_from_slice(format.closing());
+    text.extend_from_slice(encoding.closing());
     out.write_all(&text).map_err(failed())
 }
 

@@ -8,7 +8,7 @@ use super::construct::Formula;
 use super::field::Field;
 use super::meter::Meter;
 use super::{SolveMethod, auto, backtrack, constraint, genetic, repair};
-use crate::board::{Attacks, Format, OpenSquares, Puzzle, Solution};
+use crate::board::{Attacks, Base, Encoding, Format, OpenSquares, Puzzle, Solution};
 use crate::error::{Error, Result};
 use crate::memory;
 use crate::run::{Settings, Supervisor, setters};
@@ -48,6 +48,7 @@ pub struct Solve {
     method: SolveMethod,
     seed: Option<u64>,
     timeout: Option<Duration>,
+    base: Base,
     settings: Settings,
 }
 
@@ -66,7 +67,14 @@ type Finding = Result<(Answer, SolveMethod), String>;
 impl Solve {
     /// A search with the default options.
     pub fn new(puzzle: Puzzle) -> Self {
-        Self { puzzle, method: SolveMethod::Auto, seed: None, timeout: None, settings: Settings::default() }
+        Self {
+            puzzle,
+            method: SolveMethod::Auto,
+            seed: None,
+            timeout: None,
+            base: Base::Zero,
+            settings: Settings::default(),
+        }
     }
 
     setters!();
@@ -86,6 +94,11 @@ impl Solve {
         Self { timeout: timeout.into(), ..self }
     }
 
+    /// What columns count from when they are written as numbers. A [`Solution`] always counts from 0.
+    pub fn base(self, base: Base) -> Self {
+        Self { base, ..self }
+    }
+
     /// Finds a solution. `None` is a proof that there is none: a search that gives up is an error.
     pub fn run(&self) -> Result<Option<Solution>> {
         let n = self.puzzle.size();
@@ -96,7 +109,8 @@ impl Solve {
 
     /// Finds a solution, and writes a list of that one board, or an empty list if there is none.
     ///
-    /// A constructed board is written without being stored. Above n = 10,000 the format must be `Columns`.
+    /// A constructed board is written without being stored. Above n = 10,000 the format must be
+    /// [numeric](Format::is_numeric).
     ///
     /// ```
     /// use queens::{Format, Puzzle, Solve};
@@ -107,9 +121,9 @@ impl Solve {
     /// # Ok::<(), queens::Error>(())
     /// ```
     pub fn write(&self, format: Format, mut out: impl Write) -> Result<Verdict> {
-        if format != Format::Columns && self.puzzle.size() > LARGEST_DRAWN {
+        if !format.is_numeric() && self.puzzle.size() > LARGEST_DRAWN {
             return Err(Error::TooLarge(format!(
-                "the {format} format takes n up to {LARGEST_DRAWN}; use the columns format"
+                "the {format} format takes n up to {LARGEST_DRAWN}; use columns, csv or npy"
             )));
         }
         Supervisor::run(&self.settings, |supervisor| {
@@ -119,7 +133,8 @@ impl Solve {
             };
             // A board that was found in time is written, however long that takes.
             supervisor.give_up_after(None);
-            answer::write(answer, &self.puzzle, format, &Meter::new(supervisor, CHECKED..1.0), &mut out)?;
+            let encoding = Encoding { format, n: self.puzzle.size(), base: self.base };
+            answer::write(answer, &self.puzzle, encoding, &Meter::new(supervisor, CHECKED..1.0), &mut out)?;
             Ok(verdict)
         })
     }
