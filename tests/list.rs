@@ -1,5 +1,7 @@
 //! Listings: their order, formats, windows and outputs.
 
+#[path = "list/as_data.rs"]
+mod as_data;
 mod common;
 
 use std::collections::BTreeSet;
