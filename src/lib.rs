@@ -12,6 +12,7 @@
 //! | Job | One call | Builder |
 //! | --- | --- | --- |
 //! | Count the solutions | [`count()`] | [`Count`], and [`merge`] for shards |
+//! | Watch a long count, and recount parts of it | [`status()`] | [`Audit`] |
 //! | List them in canonical order | [`solutions`], or [`par_solutions`] for rayon | [`List`] |
 //! | Find one, at any size | [`solve()`] | [`Solve`] |
 //! | Check someone's answers | | [`Check`] |
@@ -46,11 +47,14 @@ mod solve;
 
 pub use board::{Base, Flaw, Format, MAX_SEARCH_SIZE, MAX_SIZE, Puzzle, Solution, Square};
 pub use check::{Check, Fault, MAX_NAMED_FAULTS, Origin, PassedOver, Report, WrongTotal};
-pub use count::{Count, CountMethod, Counted, Device, Estimate, Merged, Setup, Tally, count, merge};
+pub use count::{
+    Audit, Audited, Count, CountMethod, Counted, Device, Estimate, Gathered, Merged, Recount, Setup, Status,
+    Tally, count, merge, merge_into, status,
+};
 pub use error::{Error, Result};
 pub use list::{List, Listed, ParSolutions, Solutions, par_solutions, solutions};
 pub use read::{Board, BoardReader, Boards, Symbols, read_square};
-pub use run::{Cancel, MAX_THREADS, Notice, Progress, Shard, Span, default_threads};
+pub use run::{Cancel, MAX_THREADS, Notice, Progress, Schedule, Shard, Span, default_threads};
 pub use scale::{Caveat, Growth, Machine, Measurement, Scale, Series, Study, Subtrees, Timing};
 pub use simd::Simd;
 pub use solve::{Solve, SolveMethod, Verdict, solve};

@@ -1,6 +1,11 @@
 //! Checkpoints, shards and merging.
 
+#[path = "checkpoint/campaign.rs"]
+mod campaign;
 mod common;
+#[cfg(target_os = "linux")]
+#[path = "checkpoint/stops.rs"]
+mod stops;
 
 use std::fs;
 use std::path::Path;
@@ -36,10 +41,15 @@ impl Folder {
         fs::write(self.0.path().join(name), text).unwrap();
     }
 
-    /// Changes a checkpoint's finished pieces, and gives it the checksum that the docs describe.
+    /// Changes a checkpoint's finished pieces.
     fn forge(&self, name: &str, change: impl FnOnce(&mut serde_json::Map<String, Value>)) {
+        self.forge_content(name, |content| change(content["finished"].as_object_mut().unwrap()));
+    }
+
+    /// Changes a checkpoint, and gives it the checksum that the docs describe.
+    fn forge_content(&self, name: &str, change: impl FnOnce(&mut Value)) {
         let mut file: Value = self.read(name).parse().unwrap();
-        change(file["content"]["finished"].as_object_mut().unwrap());
+        change(&mut file["content"]);
         let digest = Sha256::digest(file["content"].to_string());
         file["sha256"] = digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into();
         self.write(name, file.to_string());
@@ -80,7 +90,9 @@ fn files_of_format_1_still_resume() {
     let folder = Folder::new();
     let shards = folder.shards("14 --method checkerboard", 3).replace("1of3", "old");
     folder.write("old", fs::read(samples.join("checkerboard-14-shard-1-of-3.json")).unwrap());
-    assert_eq!(folder.run(&format!("merge {shards}")).ok().trim(), known(14, "all"));
+    assert_eq!(folder.run(&format!("merge {shards} -o whole")).ok().trim(), known(14, "all"));
+    assert_eq!(folder.run("count 14 --skip-done old").ok().trim(), known(14, "all"));
+    folder.run("audit old --pieces 99").ok();
 }
 
 #[test]
@@ -115,7 +127,15 @@ fn a_bad_file_is_refused_by_name_and_left_alone() {
         (&good.replace("\"unique\"", "\"other\""), "damaged"),
     ] {
         folder.write("bad", text);
-        for command in ["count 12 --checkpoint bad", "count 12 --checkpoint bad --fresh", "merge good bad"] {
+        for command in [
+            "count 12 --checkpoint bad",
+            "count 12 --checkpoint bad --fresh",
+            "count 12 --skip-done good bad",
+            "merge good bad",
+            "merge good -o bad",
+            "status good bad",
+            "audit good bad",
+        ] {
             let ran = folder.run(command);
             assert!(ran.stderr.contains("checkpoint bad:"), "{ran:?}");
             ran.refused(cause);
@@ -171,7 +191,9 @@ fn merge_names_gaps_and_conflicts() {
     folder.forge("copy", |finished| *finished.values_mut().next().unwrap() = "999999".into());
     folder.run(&format!("merge {halves} copy")).refused("is 999999 here but");
     folder.run("count 14 --method backtrack --checkpoint other").ok();
-    folder.run(&format!("merge {halves} other")).refused("is not that of");
+    folder.run(&format!("merge {halves} other")).refused("the rest with --method checkerboard");
+    folder.run("count 9 --checkpoint nine").ok();
+    folder.run(&format!("merge {halves} nine")).refused("is not that of");
     folder.run("merge absent").refused("cannot read absent");
 }
 

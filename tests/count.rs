@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use common::{known, naive, puzzles, queens, run, seeded};
 use proptest::prelude::*;
 use queens::CountMethod::{Auto, Backtrack, Checkerboard};
-use queens::{Cancel, Count, Error, Puzzle, Simd};
+use queens::{Cancel, Count, Error, Puzzle, Schedule, Simd};
 
 fn empty(n: usize) -> Count {
     Count::new(Puzzle::new(n).unwrap())
@@ -66,6 +66,110 @@ fn splits_and_threads_change_no_count() {
     }
 }
 
+#[test]
+fn every_schedule_gives_the_count_and_only_stealing_cuts_a_task() {
+    let one_subtree = Count::new(Puzzle::new(17).unwrap().with_queens([(0, 3)]).unwrap()).split_rows(1);
+    let (folder, shard) = (tempfile::tempdir().unwrap(), queens::Shard::new(0, 2000).unwrap());
+    let few_pieces =
+        empty(22).method(Checkerboard).shard(shard).checkpoint(folder.path().join("file")).fresh(true);
+    for (count, threads) in [(one_subtree, 3), (few_pieces, 12)] {
+        let alone = count.clone().threads(1).timeline(true).run().unwrap();
+        for schedule in [Schedule::Steal, Schedule::Queue, Schedule::Static] {
+            let counted = count.clone().threads(threads).schedule(schedule).timeline(true).run().unwrap();
+            assert_eq!(counted.tally, alone.tally, "{schedule}");
+            assert_eq!(
+                counted.timeline.len() > alone.timeline.len(),
+                schedule == Schedule::Steal,
+                "{schedule}"
+            );
+        }
+    }
+    run(&mut queens("count 20 --split-rows 9 --schedule static -j 2")).refused("at most 1000000 subtrees");
+}
+
+#[test]
+fn every_jobs_last_report_and_no_other_says_that_it_is_done() {
+    use queens::{Check, Format, List, Scale, Solve};
+
+    macro_rules! assert_reports {
+        ($builder:expr, $run:expr) => {
+            let seen = Arc::new(Mutex::new(Vec::new()));
+            let shares = seen.clone();
+            $run($builder.progress(move |progress| shares.lock().unwrap().push(progress.done)));
+            let seen = seen.lock().unwrap();
+            let is_right =
+                seen.is_sorted() && seen.iter().position(|&done| done == 1.0) == Some(seen.len() - 1);
+            assert!(is_right, "{}: {seen:?}", stringify!($builder));
+        };
+    }
+    let puzzle = |n| Puzzle::new(n).unwrap();
+    for n in [0, 8, 14] {
+        assert_reports!(empty(n + 4), |count: Count| count.run().unwrap());
+        assert_reports!(empty(n), |count: Count| count.estimate().unwrap());
+        assert_reports!(List::new(puzzle(n)), |list: List| list.iter().unwrap().count());
+        let window = List::new(puzzle(n + 2)).skip(14_000_000).limit(1);
+        assert_reports!(window, |list: List| list.write(Format::Columns, std::io::sink()).unwrap());
+        assert_reports!(Solve::new(puzzle(n.pow(6))).seed(1), |solve: Solve| solve.run().unwrap());
+        assert_reports!(Scale::new(n..=n).repeats(1), |scale: Scale| scale.run(|_| Ok(())).unwrap());
+    }
+    let check = |check: Check| check.read("board", &b"1 3 0 2"[..]).unwrap().finish().unwrap();
+    assert_reports!(Check::new().all(true), check);
+}
+
+#[test]
+fn a_long_search_or_skip_reports_before_it_has_a_result() {
+    use queens::{List, Solve, SolveMethod};
+
+    let stopping = || {
+        let cancel = Cancel::new();
+        (cancel.clone(), move |_| cancel.cancel())
+    };
+    let (cancel, observer) = stopping();
+    let skip = List::new(Puzzle::new(26).unwrap()).skip(10u128.pow(16)).cancel(cancel).progress(observer);
+    assert!(matches!(skip.iter(), Err(Error::Cancelled)));
+    for method in [SolveMethod::Genetic, SolveMethod::Constraint] {
+        let (cancel, observer) = stopping();
+        let solve =
+            Solve::new(Puzzle::new(300_000).unwrap()).method(method).cancel(cancel).progress(observer);
+        assert!(matches!(solve.run(), Err(Error::Cancelled)), "{method}");
+    }
+}
+
+#[test]
+fn a_writer_or_an_observer_may_call_into_any_pool() {
+    use rayon::prelude::*;
+
+    struct Busy<'a>(&'a rayon::ThreadPool, usize);
+
+    impl std::io::Write for Busy<'_> {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            let lines = || {
+                bytes
+                    .par_chunks(1 << 12)
+                    .map(|chunk| memchr::memchr_iter(b'\n', chunk).count())
+                    .sum::<usize>()
+            };
+            self.1 += (self.0.install(lines) + lines()) / 2;
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let [other, callers] =
+        [1, 3].map(|threads| Arc::new(rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()));
+    for threads in [None, Some(4)] {
+        let (mut writer, pool) = (Busy(&other, 0), other.clone());
+        let list = queens::List::new(Puzzle::new(13).unwrap()).threads(threads);
+        let list = list.progress(move |_| pool.install(|| (0..99).into_par_iter().for_each(drop)));
+        list.write(queens::Format::Columns, &mut writer).unwrap();
+        callers.install(|| list.write(queens::Format::Columns, &mut writer)).unwrap();
+        assert_eq!((writer.1 / 2).to_string(), known(13, "all"));
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 
@@ -121,7 +225,10 @@ fn a_count_uses_the_callers_pool() {
             assert_eq!((counted.total(), counted.setup.threads), (known(15, "all").parse().ok(), threads));
         }
     }
-    assert_eq!(empty(8).run().unwrap().setup.threads, 1, "a small count starts no threads");
+    // A busy machine may hold even a small count up for so long that it calls for threads.
+    assert!((0..100).any(|_| empty(8).run().unwrap().setup.threads == 1), "a small count starts no threads");
+    let line = run(queens("count 17 --json").env("RAYON_NUM_THREADS", "5")).ok();
+    assert!(line.contains("\"threads\":5"), "outside a pool, it uses rayon's global one: {line}");
 }
 
 #[test]
@@ -172,6 +279,21 @@ fn an_estimate_is_never_a_bare_number_and_touches_no_checkpoint() {
         );
     }
     assert!(common::names_in(state).is_empty());
+}
+
+/// The factors are wide enough for any load on the machine.
+#[test]
+fn an_estimate_has_the_size_of_its_count() {
+    let estimate = |count: Count| count.threads(1).estimate().unwrap();
+    for count in [empty(18).method(Checkerboard), empty(15).method(Backtrack)] {
+        let runs = (0..3).map(|_| count.clone().threads(1).run().unwrap().elapsed.as_secs_f64());
+        let estimates = (0..3).map(|_| estimate(count.clone()).seconds);
+        let ratio = estimates.fold(f64::MAX, f64::min) / runs.fold(f64::MAX, f64::min);
+        assert!((0.05..20.0).contains(&ratio), "{ratio}");
+    }
+    let (small, large) = (estimate(empty(12).method(Checkerboard)), estimate(empty(20)));
+    assert!(small.seconds > 0.0 && large.seconds > small.seconds && large.memory > small.memory);
+    assert!(estimate(empty(20).shard(queens::Shard::new(0, 200).unwrap())).seconds < large.seconds / 2.0);
 }
 
 #[test]

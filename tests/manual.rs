@@ -32,7 +32,7 @@ fn near_misses_get_a_hint() {
 #[test]
 fn every_command_has_examples_completions_and_a_part_of_the_manual() {
     let (script, page) = (run(&mut queens("completions zsh")).ok(), run(&mut queens("man")).ok());
-    for command in ["count", "list", "solve", "check", "merge", "scale"] {
+    for command in ["count", "list", "solve", "check", "status", "merge", "audit", "scale"] {
         assert!(
             run(&mut queens(&format!("{command} --help"))).ok().contains(&format!("  queens {command} ")),
             "{command}"

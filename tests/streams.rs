@@ -19,8 +19,25 @@ fn a_closed_pipe_ends_a_listing_silently() {
 }
 
 #[test]
+fn a_closed_pipe_ends_a_listing_that_has_nothing_to_write_yet() {
+    for options in [
+        "--skip 10000000000000000",
+        "--unique --skip 1000000000000000",
+        "--skip 10000000000000000 -o /dev/stdout",
+    ] {
+        let ran = run(&mut shell(&format!("(timeout 120 $Q list 26 -q {options}; echo $? >&2) | true")));
+        assert_eq!(ran.stderr, "0\n", "{options}");
+    }
+}
+
+#[test]
 fn a_reader_that_stalls_holds_the_workers_up_and_a_signal_still_stops_them() {
-    let mut listing = Running::start(&mut queens("list 18 -j 4"));
+    assert_stalls_within("list 18 -j 4", 128 << 10);
+    assert_stalls_within("list 16 -j 1024", 500_000);
+}
+
+fn assert_stalls_within(command: &str, kilobytes: u64) {
+    let mut listing = Running::start(&mut queens(command));
     let process = format!("/proc/{}", listing.child().id());
     let mut stdout = BufReader::new(listing.child().stdout.take().unwrap());
     stdout.fill_buf().unwrap();
@@ -33,7 +50,7 @@ fn a_reader_that_stalls_holds_the_workers_up_and_a_signal_still_stops_them() {
     let status = fs::read_to_string(format!("{process}/status")).unwrap();
     let peak: u64 =
         status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
-    assert!(peak < 128 << 10, "{peak} kB");
+    assert!(peak < kilobytes, "{peak} kB");
     listing.signal("INT");
     assert_eq!(listing.finish().code, Some(130));
 }
@@ -137,16 +154,24 @@ fn a_memory_cap_is_met_with_a_refusal() {
 
 #[test]
 fn running_out_of_memory_at_any_point_is_an_error_and_not_a_crash() {
-    for kilobytes in [24_000, 30_000, 40_000, 90_000, 150_000] {
-        for command in [
-            "$Q count 18 -j 2",
-            "$Q list 13 -j 2",
-            "$Q solve 3000000 --seed 1",
-            "$Q solve 2000000 | $Q check",
-        ] {
-            let ran = run(&mut shell(&format!("ulimit -v {kilobytes}; {command} >/dev/null")));
+    for (command, expected) in [
+        ("$Q count 18 -j 2", known(18, "all")),
+        ("$Q list 13 -j 2 --format columns -o out && wc -l <out", known(13, "all")),
+        ("$Q solve 3000000 --seed 1 -o out && wc -w <out", "3000000"),
+        ("$Q solve 2000000 -o out && $Q check out", "ok: 1 board of n = 2000000, no faults"),
+    ] {
+        let (folder, mut successes) = (tempfile::tempdir().unwrap(), Vec::new());
+        // The smallest cap has room to load the program, and little more.
+        let program = fs::metadata(env!("CARGO_BIN_EXE_queens")).unwrap().len().min(12 << 20) / 1024;
+        for kilobytes in
+            [4_000, 12_000, 18_000, 28_000, 80_000, 140_000, 1_000_000].map(|more| program + more)
+        {
+            let ran = run(shell(&format!("ulimit -v {kilobytes}; {command}")).current_dir(&folder));
             let is_refused = ran.code == Some(2) && ran.stderr.starts_with("error: ");
-            assert!(ran.code == Some(0) || is_refused, "{command} in {kilobytes} kB: {ran:?}");
+            let is_right = ran.code == Some(0) && ran.stdout.trim() == expected;
+            assert!(is_right || is_refused, "{command} in {kilobytes} kB: {ran:?}");
+            successes.push(is_right);
         }
+        assert!(!successes[0] && successes[successes.len() - 1], "{command}: {successes:?}");
     }
 }

@@ -10,12 +10,16 @@ shift 3
 
 # Slurm requeues a job whose node fails, but not one that runs out of time, so ask when warned.
 trap 'scontrol requeue "${SLURM_ARRAY_JOB_ID}_$index"' USR1
-# The count gets SIGTERM too, and this shell must outlive it while it saves.
-trap : TERM
+# Slurm may signal only this shell, which must pass that on and outlive the count while it saves.
+count= is_stopping=
+trap 'is_stopping=yes; [ -z "$count" ] || kill -TERM $count 2>/dev/null' TERM
+# Unlike --threads, this is only a default: it gives way to -j, to a GPU's needs and to a lack of memory.
+export RAYON_NUM_THREADS=${RAYON_NUM_THREADS:-$SLURM_CPUS_ON_NODE}
 
 echo "shard $index/$shards on $SLURMD_NODENAME, restart ${SLURM_RESTART_COUNT:-0}"
-"$queens" count "$@" --threads "$SLURM_CPUS_ON_NODE" --shard "$index/$shards" --checkpoint "$folder/part-$index.json" &
+"$queens" count "$@" --shard "$index/$shards" --checkpoint "$folder/part-$index.json" &
 count=$!
+[ -z "$is_stopping" ] || kill -TERM $count
 # A trapped signal ends a wait early.
 while kill -0 $count 2>/dev/null; do wait $count; done
 wait $count

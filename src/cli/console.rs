@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use queens::{Error, Result};
 use serde_json::{Map, Value};
 
-use super::bar::Bar;
 use super::signals::Signals;
+use super::stderr::Bar;
 
 pub(super) struct Console {
     pub(super) bar: Bar,

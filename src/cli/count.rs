@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use queens::{Count, CountMethod, Device, Error, MAX_SEARCH_SIZE, Puzzle, Result, Setup, Shard, Tally};
+use queens::{
+    Count, CountMethod, Counted, Device, Error, MAX_SEARCH_SIZE, Puzzle, Result, Schedule, Setup, Shard,
+    Tally,
+};
 use serde_json::{Value, json};
 
 use super::bar::duration;
@@ -41,6 +44,9 @@ pub(super) struct Args {
     /// Count by backtracking, with R rows fixed in each subtree [default: 2, more for many threads]
     #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = positive)]
     split_rows: Option<usize>,
+    /// How tasks get to the threads; queue and static are for comparison
+    #[arg(long, value_name = "S", default_value = "steal", value_parser = named::<Schedule>())]
+    schedule: Schedule,
     #[command(flatten)]
     vectors: Vectors,
     /// Where to count: auto, cpu, gpu, or cards such as gpu:0,2
@@ -60,7 +66,10 @@ pub(super) struct Args {
     /// Count part I of K, from 0, for `queens merge`
     #[arg(long, value_name = "I/K", help_heading = "Long counts")]
     shard: Option<Shard>,
-    /// Time a sample of the work, and print the projected time
+    /// Leave out the pieces that these checkpoints have finished, and adopt their method
+    #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Long counts")]
+    skip_done: Vec<PathBuf>,
+    /// Time a sample of the work, and project the time and memory for the threads asked
     #[arg(long, conflicts_with_all = ["checkpoint", "fresh"], help_heading = "Long counts")]
     estimate: bool,
 }
@@ -71,17 +80,31 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
             "--shard needs --checkpoint FILE, which is what `queens merge` reads".into(),
         ));
     }
-    for puzzle in args.puzzles(console)? {
+    let puzzles = args.puzzles(console)?;
+    let (last, mut finished) = (puzzles.last().map(Puzzle::size), Vec::new());
+    for puzzle in puzzles {
         let n = puzzle.size();
         let count = Count::new(puzzle)
             .unique(args.unique)
             .method(args.method)
             .threads(args.threads.threads)
             .split_rows(args.split_rows)
+            .schedule(args.schedule)
             .simd(args.vectors.simd)
             .device(args.device.clone())
-            .shard(args.shard);
-        if args.estimate { args.estimate(n, &count, console) } else { args.count(n, count, console) }?;
+            .shard(args.shard)
+            .skip_done(&args.skip_done);
+        if args.estimate {
+            args.estimate(n, count, console)?;
+        } else {
+            // A size that more will follow is saved as soon as it has run for a moment.
+            let delay = if Some(n) == last { AUTOSAVE_DELAY } else { Duration::ZERO };
+            finished.push(args.count(n, count, delay, console)?);
+        }
+    }
+    // Until now, a range that was stopped would have needed them.
+    for counted in finished {
+        counted.remove_autosave().unwrap_or_else(|error| console.note(format_args!("warning: {error}")));
     }
     Ok(Answer::Yes)
 }
@@ -98,8 +121,10 @@ impl Args {
                 self.puzzle.load(self.sizes.as_ref().map(|sizes| *sizes.range.start()), console)?,
             ]);
         };
-        if self.checkpoint.is_some() || self.puzzle.file().is_some() {
-            return Err(Error::Invalid("--checkpoint and --board are for one size, not for a range".into()));
+        if self.checkpoint.is_some() || !self.puzzle.files().is_empty() || !self.skip_done.is_empty() {
+            return Err(Error::Invalid(
+                "--checkpoint, --skip-done and board files are for one size, not for a range".into(),
+            ));
         }
         if *range.end() > MAX_SEARCH_SIZE {
             return Err(Error::TooLarge(format!(
@@ -110,10 +135,10 @@ impl Args {
         range.map(|n| self.puzzle.load(Some(n), console)).collect()
     }
 
-    fn count(&self, n: usize, count: Count, console: &Console) -> Result<()> {
+    fn count(&self, n: usize, count: Count, delay: Duration, console: &Console) -> Result<Counted> {
         let count = match (&self.checkpoint, state_folder()) {
             (Some(file), _) => count.checkpoint(file),
-            (None, Some(folder)) => count.autosave(folder, AUTOSAVE_DELAY),
+            (None, Some(folder)) => count.autosave(folder, delay),
             (None, None) => {
                 console.note("warning: there is no home folder to save progress in; set XDG_STATE_HOME");
                 count
@@ -125,6 +150,7 @@ impl Args {
             let _shown = console.bar.show(format!("count {n}"));
             count.progress(console.bar.observer()).cancel(console.signals.defer()).run()?
         };
+        console.signals.stop_deferring();
 
         let seconds = counted.elapsed.as_secs_f64();
         let (line, result) = match counted.tally {
@@ -137,24 +163,27 @@ impl Args {
         let run = json!({ "resumed": counted.resumed, "seconds": seconds });
         self.print(n, line, [result, describe(&counted.setup), run], console)?;
         console.summary(format_args!("{}, {seconds:.3} s", summarize(&counted.setup)));
-        counted.remove_autosave().unwrap_or_else(|error| console.note(format_args!("warning: {error}")));
-        Ok(())
+        Ok(counted)
     }
 
-    fn estimate(&self, n: usize, count: &Count, console: &Console) -> Result<()> {
+    fn estimate(&self, n: usize, count: Count, console: &Console) -> Result<()> {
         let estimate = {
             let _shown = console.bar.show(format!("estimate {n}"));
-            count.estimate()?
+            count.progress(console.bar.observer()).estimate()?
         };
         let line = format!(
-            "about {} (give or take {:.0}%) and {} MB: {}",
+            "about {} (give or take {:.0}%) and {} MB: {}; {:.2} core-hours; a projection from samples on {}",
             duration(Duration::try_from_secs_f64(estimate.seconds).unwrap_or(Duration::MAX)),
             estimate.uncertainty * 100.0,
             estimate.memory.div_ceil(1_000_000),
             summarize(&estimate.setup),
+            estimate.core_seconds / 3600.0,
+            Threads::count(estimate.sampled_threads),
         );
         let result = json!({
             "estimated_seconds": estimate.seconds,
+            "core_seconds": estimate.core_seconds,
+            "sampled_threads": estimate.sampled_threads,
             "uncertainty": estimate.uncertainty,
             "memory_bytes": estimate.memory,
         });
@@ -176,7 +205,7 @@ impl Args {
     }
 }
 
-fn state_folder() -> Option<PathBuf> {
+pub(super) fn state_folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     Some(chosen.or_else(dirs::state_dir).or_else(dirs::data_local_dir)?.join("queens"))
 }
@@ -186,7 +215,7 @@ fn describe(setup: &Setup) -> Value {
     json!({ "method": method, "threads": threads, "simd": simd.to_string(), "device": device.to_string() })
 }
 
-fn summarize(setup: &Setup) -> String {
+pub(super) fn summarize(setup: &Setup) -> String {
     let Setup { method, threads, simd, device, .. } = setup;
     format!("{method} on {device}, {}, {simd}", Threads::count(*threads))
 }

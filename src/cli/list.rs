@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use queens::{Format, List, Result, Shard};
+use queens::{Cancel, Error, Format, List, Result, Shard};
 
 use super::options::{Threads, Vectors, named, natural, positive, size};
 use super::output::Output;
@@ -57,7 +57,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
     let puzzle = args.puzzle.load_to_write(args.n, args.format.is_numeric(), console)?;
     let (n, started) = (puzzle.size(), Instant::now());
-    let mut list = List::new(puzzle)
+    let list = List::new(puzzle)
         .unique(args.unique)
         .shard(args.shard)
         .skip(args.skip)
@@ -65,13 +65,18 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
         .base(args.puzzle.base().unwrap_or_default())
         .threads(args.threads.threads)
         .split_rows(args.split_rows)
-        .simd(args.vectors.simd)
-        .progress(console.bar.observer());
+        .simd(args.vectors.simd);
     let mut output = Output::open(args.output.as_deref(), &args.puzzle.files())?;
     output.require_fit_for(args.format)?;
-    if output.is_file() {
-        list = list.cancel(console.signals.defer());
-    }
+    // A write would show that the reader has gone, but the next board may be hours away.
+    let stop = if output.is_file() { console.signals.defer() } else { Cancel::new() };
+    let (observe, reader_has_gone) = (console.bar.observer(), output.watch_reader());
+    let list = list.cancel(stop.clone()).progress(move |progress| {
+        observe(progress);
+        if reader_has_gone() {
+            stop.cancel();
+        }
+    });
 
     // Boards that scroll by show their own progress, and a bar would be drawn across them.
     let shown = (!output.is_terminal).then(|| console.bar.show(format!("list {n}")));
@@ -81,6 +86,9 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
     };
     drop(shown);
 
+    if matches!(outcome, Err(Error::Cancelled)) && !output.is_file() {
+        return Ok(Answer::Yes);
+    }
     let listed = outcome.inspect_err(|_| {
         if let Some((path, file)) = output.keep_partial() {
             args.salvage(&list, &path, &file, console);

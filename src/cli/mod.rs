@@ -1,6 +1,7 @@
 //! The command line: arguments in, library calls, text and exit codes out.
 
 mod allocator;
+mod audit;
 mod bar;
 mod check;
 mod completions;
@@ -11,10 +12,13 @@ mod man;
 mod merge;
 mod options;
 mod output;
+mod pipes;
 mod puzzle;
 mod scale;
 mod signals;
 mod solve;
+mod status;
+mod stderr;
 mod usage;
 
 use std::io::ErrorKind;
@@ -57,7 +61,9 @@ enum Command {
     List(list::Args),
     Solve(solve::Args),
     Check(check::Args),
+    Status(status::Args),
     Merge(merge::Args),
+    Audit(audit::Args),
     Scale(scale::Args),
     Completions(completions::Args),
     Man(man::Args),
@@ -86,6 +92,8 @@ pub(crate) fn main() -> ExitCode {
         Command::Count(args) => count::run(args, &console),
         Command::List(args) => list::run(args, &console),
         Command::Merge(args) => merge::run(args, &console),
+        Command::Status(args) => status::run(args, &console),
+        Command::Audit(args) => audit::run(args, &console),
         Command::Scale(args) => scale::run(args, &console),
         Command::Completions(args) => completions::run(&args),
         Command::Man(_) => man::run(),
@@ -98,7 +106,10 @@ pub(crate) fn main() -> ExitCode {
         Err(Error::Cancelled) => console.signals.exit_code(),
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
         Err(error) => {
+            // The cause is all that there is to say, so it waits for stderr, or for a signal.
+            console.signals.stop_deferring();
             console.note(format_args!("error: {error}"));
+            console.bar.flush();
             if matches!(error, Error::GaveUp(_)) { 3 } else { 2 }
         }
     })

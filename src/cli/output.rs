@@ -3,16 +3,20 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use queens::{Error, Format, Result};
 
 use super::options::is_standard_stream;
+use super::pipes::has_no_reader;
 
 pub(super) struct Output {
     writer: Box<dyn Write + Send>,
     name: String,
     pub(super) is_terminal: bool,
     staged: Option<Staged>,
+    /// What `writer` writes to, where the system can give it as a file.
+    file: Option<Arc<File>>,
 }
 
 /// A file that is being written under a `.partial` name.
@@ -27,19 +31,29 @@ impl Output {
     pub(super) fn open(path: Option<&Path>, inputs: &[&Path]) -> Result<Self> {
         let Some(path) = path.filter(|&path| !is_standard_stream(path)) else {
             let name = "to standard output".to_string();
-            return Ok(Self {
-                writer: stdout().map_err(Error::io(format!("write {name}")))?,
-                name,
-                is_terminal: io::stdout().is_terminal(),
-                staged: None,
-            });
+            let file = stdout().map_err(Error::io(format!("write {name}")))?.map(Arc::new);
+            let writer = file.clone().map_or_else(|| Box::new(io::stdout()) as _, |file| Box::new(file) as _);
+            return Ok(Self { writer, name, is_terminal: io::stdout().is_terminal(), staged: None, file });
         };
         let name = path.display().to_string();
         if inputs.iter().any(|input| is_same_file(path, input)) {
             return Err(Error::Invalid(format!("{name} is also an input; write to another file")));
         }
         let (file, staged) = open_path(path).map_err(Error::io(format!("write {name}")))?;
-        Ok(Self { is_terminal: file.is_terminal(), writer: Box::new(file), name, staged })
+        let file = Arc::new(file);
+        Ok(Self {
+            writer: Box::new(file.clone()),
+            name,
+            is_terminal: file.is_terminal(),
+            staged,
+            file: Some(file),
+        })
+    }
+
+    /// Returns a function that tells whether this is a pipe whose reader has gone, without a write.
+    pub(super) fn watch_reader(&self) -> impl Fn() -> bool + Send + Sync + 'static {
+        let file = self.file.clone();
+        move || file.as_deref().is_some_and(has_no_reader)
     }
 
     /// Whether this is a file, which must be tidied up if the command is stopped.
@@ -145,15 +159,15 @@ pub(super) fn is_same_file(output: &Path, input: &Path) -> bool {
 
 /// Stdout without its line buffer, which would scan every large write for line ends.
 #[cfg(unix)]
-fn stdout() -> io::Result<Box<dyn Write + Send>> {
+fn stdout() -> io::Result<Option<File>> {
     use std::os::fd::AsFd;
     // A wider pipe lets writer and reader run at once. This fails harmlessly on anything else.
     #[cfg(target_os = "linux")]
     let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
-    Ok(Box::new(File::from(io::stdout().as_fd().try_clone_to_owned()?)))
+    Ok(Some(io::stdout().as_fd().try_clone_to_owned()?.into()))
 }
 
 #[cfg(not(unix))]
-fn stdout() -> io::Result<Box<dyn Write + Send>> {
-    Ok(Box::new(io::stdout()))
+fn stdout() -> io::Result<Option<File>> {
+    Ok(None)
 }

@@ -14,11 +14,15 @@ const STOPS: [c_int; 3] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
 #[cfg(not(unix))]
 const STOPS: [c_int; 2] = [consts::SIGINT, consts::SIGTERM];
 
+const POLL: Duration = Duration::from_millis(50);
+
 #[derive(Clone, Default)]
 pub(super) struct Signals {
     caught: Arc<AtomicUsize>,
     stop: Arc<AtomicBool>,
     has_work_to_save: Arc<AtomicBool>,
+    /// Whether a signal came a while ago, and the command is still saving.
+    is_stopping: Arc<AtomicBool>,
 }
 
 impl Signals {
@@ -27,14 +31,24 @@ impl Signals {
         let signals = Self::default();
         let watched = signals.clone();
         let watcher = thread::Builder::new().spawn(move || {
-            while !watched.stop.load(Ordering::SeqCst) || watched.has_work_to_save.load(Ordering::SeqCst) {
-                thread::sleep(Duration::from_millis(50));
+            while !watched.stop.load(Ordering::SeqCst) {
+                thread::sleep(POLL);
+            }
+            while watched.has_work_to_save.load(Ordering::SeqCst) {
+                // `timeout` sends each signal twice, so one that follows within this time is not a second.
+                thread::sleep(POLL);
+                watched.is_stopping.store(true, Ordering::SeqCst);
             }
             tidy_up();
             process::exit(watched.exit_code().into());
         });
         // A signal that cannot be watched or caught keeps its default action, which also stops the process.
         for signal in STOPS.into_iter().filter(|&signal| watcher.is_ok() && !is_ignored(signal)) {
+            // Only a person presses Ctrl-C twice. A batch system may well send SIGTERM twice.
+            if signal == consts::SIGINT {
+                let _ =
+                    flag::register_conditional_shutdown(signal, 128 + signal, signals.is_stopping.clone());
+            }
             let _ = flag::register_usize(signal, signals.caught.clone(), signal as usize);
             let _ = flag::register(signal, signals.stop.clone());
         }
@@ -45,9 +59,15 @@ impl Signals {
     }
 
     /// From here on a signal only throws the returned switch: the command saves its work and returns.
+    /// A second Ctrl-C does not wait for that.
     pub(super) fn defer(&self) -> Cancel {
         self.has_work_to_save.store(true, Ordering::SeqCst);
         self.stop.clone().into()
+    }
+
+    /// Ends [`Signals::defer`], once the work is saved.
+    pub(super) fn stop_deferring(&self) {
+        self.has_work_to_save.store(false, Ordering::SeqCst);
     }
 
     /// The shell's code for a process that the caught signal stopped.

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::device::Hardware;
-use super::identity::Rule;
-use super::{Count, Setup};
+use super::{Count, Setup, not_skipped};
 use crate::error::Result;
 use crate::memory;
 use crate::run::{Computation, Done, Pool, Sampling, Supervisor, default_threads};
@@ -46,9 +45,10 @@ impl Count {
 
     fn estimate_under(&self, supervisor: &Supervisor) -> Result<Estimate> {
         let (board, hardware) = self.open()?;
-        let method = self.choices.method_for(&board);
-        let job = self.choices.job(method, &Rule::default(), &board, &hardware)?;
-        let pieces = self.pieces(&job);
+        let skipped = self.read_skipped()?;
+        let (method, rule) = self.method_and_rule(&board, skipped.as_ref());
+        let job = self.choices.job(method, &rule, &board, &hardware)?;
+        let pieces = not_skipped(&self.pieces(&job), &job, skipped.as_ref(), &Done::default())?.into_owned();
         let mut computation = Computation::new(&job, &pieces, Done::default(), supervisor);
         computation.schedule = self.schedule;
         let (sampling, bytes) =

@@ -61,6 +61,21 @@ impl Identity {
         }
     }
 
+    pub(super) fn with_method(&self, method: CountMethod) -> Self {
+        Self { method, ..self.clone() }
+    }
+
+    /// Fails for a file that names squares or a size that no puzzle has.
+    pub(super) fn puzzle(&self) -> Result<Puzzle> {
+        let square = |name: &String| {
+            let numbers =
+                name.split_once(',').and_then(|(row, column)| row.parse().ok().zip(column.parse().ok()));
+            numbers.map(Square::from).ok_or_else(|| Error::Invalid(format!("{name:?} is not a square")))
+        };
+        let squares = |names: &[String]| names.iter().map(square).collect::<Result<Vec<_>>>();
+        Puzzle::new(self.n)?.with_queens(squares(&self.queens)?)?.with_blocked(squares(&self.blocked)?)
+    }
+
     /// The job's answer, from the `sum` of all of its pieces.
     pub(super) fn total(&self, sum: u128) -> Result<u128> {
         if !has_turns(self.n, self.unique) {

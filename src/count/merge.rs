@@ -1,12 +1,14 @@
 //! Adding up the checkpoints of a sharded count.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::CountMethod;
+use super::campaign::Campaign;
+use super::gaps::{Gaps, Shards};
 use super::identity::{Identity, sum};
+use super::resume::Checkpoint;
+use super::{CountMethod, Status};
 use crate::error::{Error, Result};
-use crate::run::{Record, Shard, Values};
+use crate::run::{Cut, Shard, Store};
 
 /// The total of a sharded count.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,77 +24,104 @@ pub struct Merged {
     pub count: u128,
     /// The number of pieces in the job.
     pub pieces: usize,
-    /// How many of those were in more than one file, and so were compared.
+    /// How many of those were counted twice, into files with no run in common, and so were compared.
     pub repeated: usize,
+}
+
+/// What [`merge_into`] wrote.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gathered {
+    /// All of the job.
+    Finished(Merged),
+    /// A part of it.
+    Unfinished(Box<Status>),
 }
 
 /// Adds up checkpoints of one job. Fails if a piece is missing, or has two values.
 pub fn merge(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Merged> {
-    let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().into()).collect();
-    let first = paths.first().ok_or_else(|| Error::Invalid("there are no checkpoints to merge".into()))?;
-    let mut job: Option<(Identity, usize)> = None;
-    let mut found = BTreeMap::<usize, (u128, &Path)>::new();
-    let mut repeated = BTreeSet::new();
-    // For each shard, the fewest pieces that any of its files lacks.
-    let mut lacking = BTreeMap::<Shard, usize>::new();
-
-    for path in &paths {
-        let record = Record::<Identity>::read(path)?;
-        let refuse = |reason| Err(Error::Checkpoint { path: path.clone(), reason });
-        let (identity, pieces) = job.get_or_insert_with(|| (record.job.clone(), record.cut.pieces));
-        if (&*identity, *pieces) != (&record.job, record.cut.pieces) {
-            return refuse(format!(
-                "its job ({}) is not that of {} ({identity})",
-                record.job,
-                first.display()
-            ));
-        }
-        let left = record.shard_pieces - record.done.finished.len();
-        lacking.entry(record.shard).and_modify(|fewest| *fewest = left.min(*fewest)).or_insert(left);
-        for (piece, value) in record.done.finished {
-            let Some((earlier, other)) = found.insert(piece, (value, path)) else { continue };
-            if earlier != value {
-                let other = other.display();
-                return refuse(format!(
-                    "piece {piece} is {value} here but {earlier} in {other}; count it once more"
-                ));
-            }
-            repeated.insert(piece);
-        }
-    }
-
-    let (identity, pieces) = job.expect("there was a first path");
-    if found.len() < pieces {
-        let (done, gaps) = (found.len(), describe_gaps(&lacking));
-        return Err(Error::Invalid(format!(
-            "only {done} of {pieces} pieces are here{gaps}; finish those and merge again"
-        )));
-    }
-    let values: Values = found.into_iter().map(|(piece, (value, _))| (piece, value)).collect();
-    let (count, Identity { n, method, unique, .. }) =
-        (identity.total(sum(&values, &Vec::from_iter(0..pieces))?)?, identity);
-    Ok(Merged { n, method, unique, count, pieces, repeated: repeated.len() })
+    let campaign = Campaign::read(paths)?.without_conflicts()?;
+    total(&campaign)?.ok_or(()).or_else(|()| Err(Error::Invalid(describe_gaps(&campaign)?)))
 }
 
-fn describe_gaps(lacking: &BTreeMap<Shard, usize>) -> String {
-    let shards: Vec<_> = lacking.iter().collect();
-    let mut text = String::new();
-    for alike in shards.chunk_by(|a, b| a.0.count() == b.0.count()) {
-        let count = alike[0].0.count();
-        let is_here = |index: &u32| alike.binary_search_by_key(index, |entry| entry.0.index()).is_ok();
-        let missing: Vec<_> = (0..count).filter(|index| !is_here(index)).collect();
-        let unfinished: Vec<_> =
-            alike.iter().filter(|entry| *entry.1 > 0).map(|entry| entry.0.index()).collect();
-        for (state, indices) in [("missing", missing), ("unfinished", unfinished)] {
-            let name = |run: &[u32]| match run {
-                [first, .., last] => format!("{first}/{count} to {last}/{count}"),
-                _ => format!("{}/{count}", run[0]),
-            };
-            let names: Vec<_> = indices.chunk_by(|a, b| a + 1 == *b).map(name).collect();
-            if !names.is_empty() {
-                text += &format!("; {state} shards: {}", names.join(", "));
-            }
+/// Writes checkpoints of one job, finished or not, as one checkpoint of all of it, with the runs that made them.
+///
+/// A file that is at `output` already is replaced only by one that has all of its work.
+pub fn merge_into(
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    output: impl AsRef<Path>,
+) -> Result<Gathered> {
+    let store = Store::claim(output.as_ref())?;
+    let campaign = Campaign::read(paths)?.without_conflicts()?;
+    let job = campaign.job()?;
+    if let Some(old) = store.load()? {
+        require_no_loss(&campaign, &store.name, &old)?;
+    }
+    let merged = total(&campaign)?;
+    let mut runs: Vec<_> = campaign.runs.values().cloned().collect();
+    runs.sort_by(|a, b| (&a.started, a.shard).cmp(&(&b.started, b.shard)));
+    store.save(Checkpoint {
+        job: campaign.identity.clone(),
+        cut: Cut::of(&job, campaign.cut.rule.clone()),
+        shard: Shard::WHOLE,
+        shard_pieces: job.pieces.len(),
+        runs,
+        done: campaign.done.clone(),
+    })?;
+    // Otherwise the output, if it is an input too, would seem to be running.
+    drop(store);
+    match merged {
+        Some(merged) => Ok(Gathered::Finished(merged)),
+        None => Ok(Gathered::Unfinished(Status::of(&campaign, &job)?.into())),
+    }
+}
+
+/// Returns nothing if a piece is missing.
+fn total(campaign: &Campaign) -> Result<Option<Merged>> {
+    let (Identity { n, method, unique, .. }, pieces) = (&campaign.identity, campaign.cut.pieces);
+    if campaign.done.finished.len() < pieces {
+        return Ok(None);
+    }
+    let count = campaign.identity.total(sum(&campaign.done.finished, &Vec::from_iter(0..pieces))?)?;
+    Ok(Some(Merged {
+        n: *n,
+        method: *method,
+        unique: *unique,
+        count,
+        pieces,
+        repeated: campaign.repeated.len(),
+    }))
+}
+
+fn describe_gaps(campaign: &Campaign) -> Result<String> {
+    let (here, pieces) = (campaign.done.finished.len(), campaign.cut.pieces);
+    let (gaps, lacking) = (Gaps::of(campaign, &campaign.job()?), pieces - here);
+    let mut text = format!("only {here} of {pieces} pieces are here");
+    for (state, shards) in [("missing", &gaps.missing), ("unfinished", &gaps.unfinished)] {
+        if !shards.is_empty() {
+            text += &format!("; {state} shards: {}", Shards(shards));
         }
     }
-    text
+    Ok(match gaps.pieces {
+        0 => text + "; finish the count and merge again",
+        more if more > lacking => format!(
+            "{text}; finish those with --skip-done, which leaves {lacking} of their {more} pieces, and merge again"
+        ),
+        _ => text + "; finish those and merge again",
+    })
+}
+
+/// Fails unless the `old` checkpoint at `path` is an earlier merge, whose work `campaign` has too.
+fn require_no_loss(campaign: &Campaign, path: &Path, old: &Checkpoint) -> Result<()> {
+    campaign.require_same_job(path, old)?;
+    let mut both = campaign.done.clone();
+    both.absorb(old.done.clone());
+    let agrees = old.done.finished.iter().all(|(piece, value)| both.finished.get(piece) == Some(value));
+    let reason = if old.shard != Shard::WHOLE {
+        format!("it belongs to shard {}; write to another file", old.shard)
+    } else if !agrees || both != campaign.done {
+        "it holds work that these files lack; merge it too, or write to another file".into()
+    } else {
+        return Ok(());
+    };
+    Err(Error::Checkpoint { path: path.into(), reason })
 }

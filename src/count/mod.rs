@@ -1,21 +1,28 @@
 //! Counting solutions: choosing an engine, and running it with progress, shards and checkpoints.
 
+mod audit;
+mod campaign;
 mod device;
 mod estimate;
+mod gaps;
 mod identity;
 mod merge;
 mod method;
 mod resume;
+mod status;
 
-use std::path::PathBuf;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use audit::{Audit, Audited, Recount};
 pub use device::Device;
 pub use estimate::Estimate;
-pub use merge::{Merged, merge};
+pub use merge::{Gathered, Merged, merge, merge_into};
 pub use method::CountMethod;
 pub(crate) use method::faster;
+pub use status::{Status, status};
 
 use crate::board::{OpenSquares, Puzzle};
 use crate::error::{Error, Result};
@@ -25,6 +32,7 @@ use crate::run::{
     Span, Store, Supervisor, default_threads, setters, with_ticks,
 };
 use crate::simd::{Instructions, Simd};
+use campaign::Campaign;
 use device::Hardware;
 use identity::Rule;
 use method::Choices;
@@ -55,6 +63,7 @@ pub struct Count {
     shard: Option<Shard>,
     keeping: Keeping,
     fresh: bool,
+    skip_done: Vec<PathBuf>,
     schedule: Schedule,
     keeps_timeline: bool,
 }
@@ -121,6 +130,7 @@ impl Count {
             shard: None,
             keeping: Keeping::Nowhere,
             fresh: false,
+            skip_done: Vec::new(),
             schedule: Schedule::default(),
             keeps_timeline: false,
         }
@@ -190,6 +200,13 @@ impl Count {
         Self { fresh, ..self }
     }
 
+    /// Leaves out the pieces that these checkpoints of the same job have finished, and adopts their method.
+    ///
+    /// The result includes those pieces. This count's own checkpoint does not, so [`merge`] needs both.
+    pub fn skip_done(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self { skip_done: paths.into_iter().map(|path| path.as_ref().into()).collect(), ..self }
+    }
+
     /// Calls `listener`, from any thread, when the count resumes, stops, has trouble saving or leaves threads
     /// unused. No work or saving waits for it.
     pub fn notices(mut self, listener: impl Fn(Notice) + Send + Sync + 'static) -> Self {
@@ -207,19 +224,22 @@ impl Count {
         if self.shard.is_some() && !matches!(self.keeping, Keeping::Named(_)) {
             return Err(Error::Invalid("a shard needs a checkpoint file, which is what gets merged".into()));
         }
-        let settled = self.settle(&board, supervisor)?;
+        let skipped = self.read_skipped()?;
+        let settled = self.settle(&board, skipped.as_ref(), supervisor)?;
         let job = self.choices.job(settled.identity.method, &settled.rule, &board, &hardware)?;
         let pieces = self.pieces(&job);
         let resumed_path = settled.verify(&job, &pieces)?;
         let Settled { identity, rule, destination, earlier } = settled;
         let (done, earlier_runs) = earlier.map(|earlier| (earlier.done, earlier.runs)).unwrap_or_default();
-        let (resumed, finished, has_begun) = (!done.is_empty(), done.finished.len(), !done.begun.is_empty());
+        let (resumed, finished, has_begun) =
+            (!done.is_empty() || skipped.is_some(), done.finished.len(), !done.begun.is_empty());
 
-        let mut computation = Computation::new(&job, &pieces, done, supervisor);
+        let wanted = not_skipped(&pieces, &job, skipped.as_ref(), &done)?;
+        let mut computation = Computation::new(&job, &wanted, done, supervisor);
         (computation.schedule, computation.keeps_spans) = (self.schedule, self.keeps_timeline);
         let was_finished = resumed_path.is_some() && computation.is_finished();
         if let Some(path) = resumed_path {
-            supervisor.notify(Notice::Resumed { path, finished, pieces: pieces.len() });
+            supervisor.notify(Notice::Resumed { path, finished, pieces: wanted.len() });
             if has_begun {
                 supervisor.notify(computation.holdings());
             }
@@ -230,7 +250,7 @@ impl Count {
         let (pool, threads) = match computation.is_finished() {
             true => (Pool::Inline, hardware.threads.unwrap_or(1)),
             false => {
-                let threads = self.threads_that_fit(&hardware, supervisor, computation.memory())?;
+                let threads = threads_that_fit(board.n, &hardware, supervisor, computation.memory())?;
                 (supervisor.pool_of(threads)?, threads)
             }
         };
@@ -262,7 +282,8 @@ impl Count {
             }
         };
 
-        let (done, timeline) = computation.into_results();
+        let (mut done, timeline) = computation.into_results();
+        skipped.into_iter().for_each(|skipped| done.absorb(skipped.done));
         let sum = identity::sum(&done.finished, &pieces)?;
         Ok(Counted {
             tally: match self.shard {
@@ -287,23 +308,36 @@ impl Count {
     fn pieces(&self, job: &Job) -> Vec<usize> {
         self.shard.map_or_else(|| job.all_pieces(), |shard| shard.select(&job.pieces))
     }
+}
 
-    /// The threads that the user chose, or else as many as the need for `bytes` leaves room for.
-    fn threads_that_fit(
-        &self,
-        hardware: &Hardware,
-        supervisor: &Supervisor,
-        bytes: impl Fn(usize) -> u64,
-    ) -> Result<usize> {
-        let wanted = hardware.threads.map_or_else(|| supervisor.threads(), Ok)?;
-        let fewest = supervisor.chosen_threads().unwrap_or(hardware.cards.len().max(1));
-        let job = || format!("counting n = {}", self.puzzle.size());
-        let threads = memory::most_threads(fewest..=wanted, bytes, job)?;
-        if threads < wanted {
-            supervisor.notify(Notice::FewerThreads { threads, wanted });
-        }
-        Ok(threads)
+/// Those of `pieces` that a count has finished in its `own` checkpoint, or that no `skipped` one has.
+fn not_skipped<'a>(
+    pieces: &'a [usize],
+    job: &Job,
+    skipped: Option<&Campaign>,
+    own: &Done,
+) -> Result<Cow<'a, [usize]>> {
+    let Some(skipped) = skipped else { return Ok(pieces.into()) };
+    skipped.verify(job)?;
+    let is_wanted =
+        |piece: &usize| own.finished.contains_key(piece) || !skipped.done.finished.contains_key(piece);
+    Ok(pieces.iter().copied().filter(is_wanted).collect())
+}
+
+/// The threads that the user chose for a board of size `n`, or else as many as their `bytes` leave room for.
+fn threads_that_fit(
+    n: usize,
+    hardware: &Hardware,
+    supervisor: &Supervisor,
+    bytes: impl Fn(usize) -> u64,
+) -> Result<usize> {
+    let wanted = hardware.threads.map_or_else(|| supervisor.threads(), Ok)?;
+    let fewest = supervisor.chosen_threads().unwrap_or(hardware.cards.len().max(1));
+    let threads = memory::most_threads(fewest..=wanted, bytes, || format!("counting n = {n}"))?;
+    if threads < wanted {
+        supervisor.notify(Notice::FewerThreads { threads, wanted });
     }
+    Ok(threads)
 }
 
 impl Hardware {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use strum::VariantArray;
 
+use super::campaign::Campaign;
 use super::identity::{Identity, Rule};
 use super::{Count, CountMethod};
 use crate::board::OpenSquares;
@@ -33,42 +34,88 @@ pub(super) struct Settled {
 }
 
 impl Count {
-    pub(super) fn settle(&self, board: &OpenSquares, supervisor: &Supervisor) -> Result<Settled> {
-        let preferred = self.choices.method_for(board);
-        let destination = self.destination(preferred, supervisor)?;
+    /// The work that is to be left out, if any is.
+    pub(super) fn read_skipped(&self) -> Result<Option<Campaign>> {
+        // A pattern that finds the other shards' files finds this count's own too, which `fresh` gives up.
+        let is_given_up = |path: &&PathBuf| {
+            self.fresh
+                && matches!(&self.keeping, Keeping::Named(own) if same_file::is_same_file(own, path).unwrap_or(false))
+        };
+        let mut paths = self.skip_done.iter().filter(|path| !is_given_up(path)).peekable();
+        if paths.peek().is_none() {
+            return Ok(None);
+        }
+        let skipped = Campaign::read(paths)?.without_conflicts()?;
+        let ours = self.identity(self.choices.required_method().unwrap_or(skipped.identity.method));
+        if skipped.identity != ours {
+            return Err(another_job(skipped.first_path(), skipped.identity.to_string(), ours.to_string()));
+        }
+        skipped.cut.rule.require_known().map_err(blame(skipped.first_path()))?;
+        Ok(Some(skipped))
+    }
+
+    /// The method and the rule of a count that has no checkpoint of its own.
+    pub(super) fn method_and_rule(
+        &self,
+        board: &OpenSquares,
+        skipped: Option<&Campaign>,
+    ) -> (CountMethod, Rule) {
+        match skipped {
+            Some(skipped) => (skipped.identity.method, skipped.cut.rule.clone()),
+            None => (self.choices.method_for(board), Rule::default()),
+        }
+    }
+
+    pub(super) fn settle(
+        &self,
+        board: &OpenSquares,
+        skipped: Option<&Campaign>,
+        supervisor: &Supervisor,
+    ) -> Result<Settled> {
+        let (preferred, rule) = self.method_and_rule(board, skipped);
+        let required = self.choices.required_method().or(skipped.map(|_| preferred));
+        let destination = self.destination(preferred, required.is_some(), supervisor)?;
         let afresh = |method, destination| Settled {
             identity: self.identity(method),
-            rule: Rule::default(),
+            rule,
             destination,
             earlier: None,
         };
         let Destination::Held(store) = &destination else { return Ok(afresh(preferred, destination)) };
         let Some(earlier) = store.load::<Identity>()? else { return Ok(afresh(preferred, destination)) };
 
-        let identity = self.identity(self.choices.required_method().unwrap_or(earlier.job.method));
+        let identity = self.identity(required.unwrap_or(earlier.job.method));
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         if (&earlier.job, earlier.shard) != (&identity, shard) {
-            let (theirs, ours) = (describe(&earlier.job, earlier.shard), describe(&identity, shard));
-            let ours = if ours == theirs { "its puzzle differs".into() } else { format!("this is {ours}") };
-            let reason = format!("it belongs to another job ({theirs}; {ours}); name another file");
-            return Err(Error::Checkpoint { path: store.name.clone(), reason });
+            return Err(another_job(
+                &store.name,
+                describe(&earlier.job, earlier.shard),
+                describe(&identity, shard),
+            ));
         }
         earlier.cut.rule.require_known().map_err(blame(&store.name))?;
         if self.fresh {
             return Ok(afresh(identity.method, destination));
         }
+        skipped.map_or(Ok(()), |skipped| skipped.require_same_job(&store.name, &earlier))?;
         Ok(Settled { identity, rule: earlier.cut.rule.clone(), destination, earlier: Some(earlier) })
     }
 
-    fn destination(&self, preferred: CountMethod, supervisor: &Supervisor) -> Result<Destination> {
+    fn destination(
+        &self,
+        preferred: CountMethod,
+        is_required: bool,
+        supervisor: &Supervisor,
+    ) -> Result<Destination> {
         let (folder, delay) = match &self.keeping {
             Keeping::Nowhere => return Ok(Destination::Nowhere),
             Keeping::Named(path) => return Store::claim(path).map(Destination::Held),
             Keeping::Automatic(folder, delay) => (folder, *delay),
         };
-        let others = CountMethod::VARIANTS.iter().copied().filter(|&method| {
-            ![CountMethod::Auto, preferred].contains(&method) && self.choices.required_method().is_none()
-        });
+        let others = CountMethod::VARIANTS
+            .iter()
+            .copied()
+            .filter(|&method| ![CountMethod::Auto, preferred].contains(&method) && !is_required);
         let path = |method| automatic_path(folder, &self.identity(method));
         let Some(found) = std::iter::once(preferred).chain(others).map(path).find(|path| path.exists())
         else {
@@ -97,6 +144,12 @@ impl Settled {
             && earlier.done.pieces().all(|piece| pieces.binary_search(&piece).is_ok());
         if is_ours { Ok(Some(store.name.clone())) } else { Err(other_pieces(&store.name)) }
     }
+}
+
+fn another_job(path: &Path, theirs: String, ours: String) -> Error {
+    let ours = if ours == theirs { "its puzzle differs".into() } else { format!("this is {ours}") };
+    let reason = format!("it belongs to another job ({theirs}; {ours}); name another file");
+    Error::Checkpoint { path: path.into(), reason }
 }
 
 pub(super) fn other_pieces(path: &Path) -> Error {

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::error::{Error, Result};
-
 /// A switch that stops every job that was given a clone of it.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
@@ -15,7 +13,7 @@ impl Cancel {
         Self::default()
     }
 
-    /// Asks the jobs to stop. Each saves what it can and returns [`Error::Cancelled`].
+    /// Asks the jobs to stop. Each saves what it can and returns [`Error::Cancelled`](crate::Error::Cancelled).
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
@@ -23,10 +21,6 @@ impl Cancel {
     /// Whether the switch has been thrown.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
 

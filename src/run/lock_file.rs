@@ -5,8 +5,14 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use same_file::Handle;
+
+use super::saver::HEARTBEAT;
+
+/// How long a count waits for others who are only looking whether its checkpoint is held.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug)]
 pub(super) struct LockFile {
@@ -18,10 +24,19 @@ impl LockFile {
     /// Locks `checkpoint`. Returns nothing if another process holds it.
     pub(super) fn take(checkpoint: &Path) -> io::Result<Option<Self>> {
         let path = lock_path(checkpoint);
+        let started = Instant::now();
         loop {
             // NFS grants an exclusive lock only on a file that is open for writing.
             let file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
             match file.try_lock() {
+                // A shared lock is only that of `is_held`, and is gone in a moment.
+                Err(TryLockError::WouldBlock)
+                    if file.try_lock_shared().is_ok() && started.elapsed() < PATIENCE =>
+                {
+                    drop(file);
+                    std::thread::sleep(Duration::from_millis(1));
+                    continue;
+                }
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 // Saves are atomic all the same.
                 Err(TryLockError::Error(error)) if !means_no_locks(&error) => return Err(error),
@@ -35,6 +50,19 @@ impl LockFile {
                 _ => {}
             }
         }
+    }
+
+    /// Whether a process holds `checkpoint`. Where there are no locks, a recent save must show it.
+    pub(super) fn is_held(checkpoint: &Path) -> bool {
+        let is_recent = || {
+            let saved = fs::metadata(checkpoint).and_then(|metadata| metadata.modified());
+            saved.is_ok_and(|saved| saved.elapsed().unwrap_or_default() < 3 * HEARTBEAT)
+        };
+        File::open(lock_path(checkpoint)).is_ok_and(|file| match file.try_lock_shared() {
+            Ok(()) => false,
+            Err(TryLockError::WouldBlock) => true,
+            Err(TryLockError::Error(_)) => is_recent(),
+        })
     }
 }
 

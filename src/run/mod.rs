@@ -35,11 +35,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cancel::Cancel;
 pub(crate) use computation::Computation;
-pub(crate) use crew::Schedule;
+pub use crew::Schedule;
 pub(crate) use done::{Done, Values};
 pub(crate) use engine::{Access, Check, Engine, Part, Piece, Pieces, Slice, Step, Task};
 pub(crate) use job::Job;
 pub use notice::Notice;
+pub(crate) use notice::Percent;
 pub(crate) use ordered::{Queued, in_order};
 pub(crate) use pool::Pool;
 pub use pool::{MAX_THREADS, default_threads};

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 
 const INTERVAL: Duration = Duration::from_secs(3);
 /// A run that has nothing new still saves this often, to keep its time up to date.
-const HEARTBEAT: Duration = Duration::from_secs(30);
+pub(super) const HEARTBEAT: Duration = Duration::from_secs(30);
 
 /// Where a job's progress goes.
 pub(crate) enum Destination {

@@ -43,27 +43,30 @@ impl Shard {
         self.count
     }
 
-    /// The numbers of this shard's pieces. Checkpoints rely on this rule, so it must not change.
+    /// The numbers of this shard's pieces.
+    pub(crate) fn select(self, pieces: &[Piece]) -> Vec<usize> {
+        let owners = Self::owners(self.count, pieces);
+        (0..pieces.len()).filter(|&piece| owners[piece] == self).collect()
+    }
+
+    /// For each piece, which of `count` shards has it. Checkpoints rely on this rule, so it must not change.
     ///
     /// Dealing pieces out like cards would make every shard prepare for all of them. Instead each family
     /// is cut into 2K stretches of equal size, and a shard takes one from each end, which cancels any
     /// trend along the family. The seats rotate from one family to the next.
-    pub(crate) fn select(self, pieces: &[Piece]) -> Vec<usize> {
-        let count = u128::from(self.count);
-        let (mut selected, mut number) = (Vec::new(), 0);
+    pub(crate) fn owners(count: u32, pieces: &[Piece]) -> Vec<Self> {
+        let (seats, mut owners) = (u128::from(count), Vec::with_capacity(pieces.len()));
         for family in pieces.chunk_by(|a, b| a.family == b.family) {
             let total: u128 = family.iter().map(|piece| u128::from(piece.size)).sum();
             let mut before = 0;
             for piece in family {
-                let stretch = (2 * before + u128::from(piece.size)) * count / total;
-                let seat = stretch.min(2 * count - 1 - stretch);
-                if (seat + piece.family as u128) % count == self.index.into() {
-                    selected.push(number);
-                }
-                (before, number) = (before + u128::from(piece.size), number + 1);
+                let stretch = (2 * before + u128::from(piece.size)) * seats / total;
+                let seat = stretch.min(2 * seats - 1 - stretch);
+                owners.push(Self { count, index: ((seat + piece.family as u128) % seats) as u32 });
+                before += u128::from(piece.size);
             }
         }
-        selected
+        owners
     }
 }
 

@@ -35,6 +35,11 @@ impl Store {
         Ok(Self { name: path.into(), target, _lock: lock })
     }
 
+    /// Whether some process holds the checkpoint at `path`, which has just been read.
+    pub(crate) fn is_in_use(path: &Path) -> bool {
+        LockFile::is_held(&follow_links(path))
+    }
+
     /// What the file holds, if it exists.
     pub(crate) fn load<J: Subject>(&self) -> Result<Option<Record<J>>> {
         self.target.exists().then(|| Record::read(&self.name)).transpose()

@@ -243,6 +243,6 @@ fn parts_join_up_in_any_order_and_leave_the_right_gaps() {
 
 #[test]
 fn a_share_is_never_rounded_to_none_or_all() {
-    let texts = [0.0, 1.234e-7, 0.000_5, 0.5, 0.999_99, 1.0].map(|share| notice::Percent(share).to_string());
+    let texts = [0.0, 1.234e-7, 0.000_5, 0.5, 0.999_99, 1.0].map(|share| Percent(share).to_string());
     assert_eq!(texts, ["0%", "0.000012%", "0.050%", "50.0%", "99.9%", "100%"]);
 }
