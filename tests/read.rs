@@ -226,6 +226,7 @@ fn a_guess_that_could_change_the_answer_is_refused() {
     assert_refused(read("2 2 1 3", None), 1, "--base 0 or --base 1");
     assert_refused(read("[[0, 2], [3, 3]]", None), 1, "give the size");
     assert_refused(read("a1 c4", None), 1, "give the size");
+    assert_refused(read(r#"{"size": 8, "queens": [[0, 0]]}"#, None), 1, "give the size");
     assert_refused(read("Blocked squares:\n0,1\n2,2", Some(4)), 2, "blocked squares");
     assert_refused(read("col,row\n0,1\n2,2", Some(4)), 2, "column first");
     assert_refused(read("----\n----\nQ---\n----\n----", None), 1, "a rule or an empty row");
@@ -303,6 +304,7 @@ fn a_puzzles_remark_that_may_name_a_square_is_refused() {
         assert_refused(read(&format!("{empty}{remark}"), None), 6, "may name a square");
         assert_refused(read(&format!("{remark}\n{empty}"), None), 1, "may name a square");
     }
+    assert_refused(read("n = 8\nb4 c6 # walls", None), 2, "may name a square");
     let record = format!("{empty}[{{\n\"row\": 1,\n\"column\": 2\n}}]");
     assert_refused(read(&record, None), 7, "may name a square");
     for remark in
@@ -360,6 +362,7 @@ fn in_an_answer_the_mark_that_stands_once_in_each_row_is_the_queen() {
             assert_eq!(stream(text.as_bytes(), None), Ok(vec![FIVE.to_vec(); 2]), "{text}");
         }
     }
+    assert_eq!(stream(plain("8", "0", " ").as_bytes(), None), Ok(vec![FIVE.to_vec()]));
     assert_eq!(stream(plain("X", "", ",").as_bytes(), None), Ok(vec![FIVE.to_vec()]));
     assert_eq!(stream("**..\n....\n...*\n..*.".as_bytes(), None), Ok(vec![vec![0, 1, 3, 2]]));
     assert_refused(stream("xo..\n..xo\nox..\n..ox".as_bytes(), None), 1, "--symbols");
@@ -379,6 +382,7 @@ fn a_table_of_answers_may_have_a_header_an_index_and_trailing_separators() {
         ]);
     }
     tables.push("\"\",\"V1\",\"V2\",\"V3\",\"V4\"\n\"7\",2,4,1,3\n\"9\",3,1,4,2".into());
+    tables.push(format!("# q0,q1,q2,q3\n{bare}"));
     tables.push(",Q,,,\n,,,Q,\nQ,,,,\n,,Q,,\n\n,,Q,,\nQ,,,,\n,,,Q,\n,Q,,,".into());
     tables.push(",0,1,2,3\n0,0,1,0,0\n1,0,0,0,1\n2,1,0,0,0\n3,0,0,1,0\n\n2Q1/Q3/3Q/1Q2".into());
     for table in tables {
@@ -397,6 +401,7 @@ fn a_figure_is_not_taken_for_a_board_of_digits() {
         format!("{grid}steps taken: 31004"),
         format!("{grid}seed = 31024"),
         format!("nodes: 31004\n{grid}"),
+        format!("seed: 1234\n{grid}seed: 31024"),
         format!("{grid}31024"),
         "Solution 1: 13524\nsteps: 31024".into(),
     ] {

@@ -13,7 +13,8 @@ pub(super) struct Doubts {
 pub(super) struct List {
     line: u64,
     label: Label,
-    first_pair: Option<[usize; 2]>,
+    /// The first pair, or zeroes for chess squares.
+    first: [usize; 2],
     length: usize,
     /// The line of the first square that has another label.
     relabelled: Option<u64>,
@@ -21,8 +22,8 @@ pub(super) struct List {
 
 impl Doubts {
     pub(super) fn note_entry(&mut self, line: u64, kind: Entry, entry: [i32; 2], label: &Label) {
-        let first_pair = (kind == Entry::Pair).then(|| entry.map(|number| number as usize));
-        let new = || List { line, label: label.clone(), first_pair, length: 0, relabelled: None };
+        let first = if kind == Entry::Pair { entry.map(|number| number as usize) } else { [0; 2] };
+        let new = || List { line, label: label.clone(), first, length: 0, relabelled: None };
         let list = self.list.get_or_insert_with(new);
         list.length += 1;
         list.relabelled = list.relabelled.or((!label.is_like(&list.label)).then_some(line));
@@ -47,7 +48,7 @@ impl Doubts {
         let solution = read.as_ref().ok().filter(is_full).filter(|it| it.contradiction().is_none());
         let solved = solution.map(Puzzle::size);
         if let Some(list) = self.list.as_ref().filter(|list| solved != Some(list.length)) {
-            let is_header = list.first_pair.is_some_and(|it| it == [size.unwrap_or(it[0]), list.length - 1]);
+            let is_header = list.first == [size.unwrap_or(list.first[0].max(4)), list.length - 1];
             let mend = "write the size as n = 8 instead, or move the pair down the list if it is a square";
             require!(!is_header, list.line, "this may be a header: size, and number of pairs; {mend}");
             if let Some(line) = list.relabelled {
@@ -58,7 +59,8 @@ impl Doubts {
             let mend = "label them queens, or read the file with --queen-file or --block-file";
             require!(is_clear, list.line, "under this label, these may be queens or blocked squares; {mend}");
         }
-        if let Some((_, line)) = self.remark.filter(|&(n, _)| read.as_ref().is_ok_and(|it| n <= it.size())) {
+        let may_be_cause = read.is_ok() || text.count == 0 && self.list.is_none();
+        if let Some((_, line)) = self.remark.filter(|&(n, _)| Some(n) <= size && may_be_cause) {
             refuse!(line, "this line may name a square; remove it, and use --queen or --block if it does");
         }
         read

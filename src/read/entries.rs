@@ -56,7 +56,8 @@ impl Entries {
             _ => self.written.sort_unstable(),
         }
         let fills_rows = self.written.iter().zip(self.smallest.min(1)..).all(|(it, row)| it[0] == row);
-        let Some(n) = size.or((fills_rows && role != Role::Blocked).then_some(self.written.len())) else {
+        let shows_size = role == Role::Answers || role != Role::Blocked && self.written.len() >= 4;
+        let Some(n) = size.or((fills_rows && shows_size).then_some(self.written.len())) else {
             refuse!(line, "these squares do not show the board's size; give the size, or a line n = 8 above");
         };
         if self.kind == Entry::Chess {

@@ -78,12 +78,12 @@ impl Gatherer {
     /// or under another label, it is a figure that only looks like one.
     pub(super) fn add_digits(&mut self, line: u64, word: &str, is_labelled: bool) -> Result<bool> {
         let label = if is_labelled { self.label.clone() } else { Label::default() };
-        let has_repeat = word.char_indices().any(|(at, digit)| word[..at].contains(digit));
-        let may_be_first = self.is_at_top(word.len()) && (label.is_empty() || !has_repeat);
+        let repeats = |(at, digit): (usize, char)| word[..at].contains(digit);
+        let is_figure = word.char_indices().any(repeats) || "0123456789".contains(word);
+        let may_be_first = self.is_at_top(word.len()) && (label.is_empty() || !is_figure);
         let is_expected = self.digits_label.as_ref().map_or(may_be_first, |earlier| earlier.is_like(&label));
-        let Some(columns) = numbers::digits(word, self.boards.size()).filter(|_| is_expected) else {
-            return Ok(false);
-        };
+        let columns = numbers::digits(word, self.boards.size()).filter(|_| is_expected);
+        let Some(columns) = columns else { return Ok(false) };
         self.digits_label = Some(label);
         self.end()?;
         self.boards.add_columns(line, columns).map(|()| true)

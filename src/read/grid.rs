@@ -80,7 +80,7 @@ impl Grid {
     pub(super) fn end(&mut self, boards: &mut Sequence) -> Result<()> {
         // One row of digits is a list of columns, unless it may be a whole grid on one line.
         let may_be_flat = boards.size().is_none() && self.width.isqrt().max(4).pow(2) == self.width;
-        if self.is_numbers && self.height == 1 && !may_be_flat {
+        if self.is_numbers && self.height == 1 && (!may_be_flat || boards.reader.base.is_some()) {
             let digits = self.rows.iter().filter(|row| !row.is_filler).flat_map(|row| row.cells.bytes());
             boards.add_columns(self.line, digits.map(|digit| i32::from(digit - b'0')).collect())?;
             *self = Self::default();

@@ -11,6 +11,8 @@ pub(super) const NESTING: usize = 16;
 pub(super) const GRID_WIDTH: usize = 20_000;
 /// The most boards that may wait for a 0 or an n to show where their numbers count from.
 pub(super) const WAITING_BOARDS: usize = 10_000;
+/// How much of a text is looked at to tell whether it is a CSPLib file.
+pub(super) const HEAD_BYTES: u64 = 1 << 16;
 pub(super) const CSPLIB_BYTES: u64 = 64 << 20;
 /// A few bytes name a whole diagonal, so the size of the file does not bound these.
 pub(super) const DIAGONAL_SQUARES: usize = 20_000_000;

@@ -41,9 +41,10 @@ impl Numbers {
         counts_up(self.values.iter().copied().map(Some))
     }
 
-    /// The list as a grid's row, if each number is the symbol of a square.
+    /// The list as a grid's row, if each number is the symbol of a square, or all but one are 0.
     pub(super) fn as_row(&self, given: Option<Symbols>) -> Option<String> {
-        let cell = |&number: &i32| char::from_digit(number as u32, 10).filter(|&it| is_square(it, given));
+        let is_lone = self.values.iter().filter(|&&number| number != 0).nth(1).is_none();
+        let cell = |&it: &i32| char::from_digit(it as u32, 10).filter(|&it| is_lone || is_square(it, given));
         (self.values.len() <= limits::GRID_WIDTH).then(|| self.values.iter().map(cell).collect())?
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Parser {
     pub(super) gatherer: Gatherer,
     line: u64,
     content: Content,
-    /// The open brackets, and the line of the outermost.
+    /// The open brackets, and the last line that began outside them.
     brackets: Vec<u8>,
     bracket_line: u64,
     is_bracket_empty: bool,
@@ -37,6 +37,7 @@ impl Parser {
         (self.line, self.idle_bytes) = (line.number, self.idle_bytes + line.text.len() + 1);
         require!(self.idle_bytes <= IDLE_BYTES, self.line, "4 MiB of text with no board is past the limit");
         let is_outermost = line.starts && self.brackets.is_empty();
+        self.bracket_line = if is_outermost { self.line } else { self.bracket_line };
         let may_be_header = is_outermost && line.ends && self.gatherer.is_at_top(0);
         if is_outermost && line.ends && row::is_plain(&line.text) {
             self.idle_bytes = 0;
@@ -57,7 +58,12 @@ impl Parser {
             let opens = matches!(bracket, b'[' | b'(' | b'{');
             self.read_stretch(text[..at].trim_ascii(), is_after_opening && !opens, true)?;
             self.end_numbers()?;
-            if opens { self.open_bracket(bracket) } else { self.close_bracket(bracket) }?;
+            self.brackets.extend(opens.then_some(bracket));
+            if !opens {
+                self.close_bracket(bracket)?;
+            }
+            require!(self.brackets.len() <= NESTING, self.line, "brackets nest past the limit of {NESTING}");
+            self.is_bracket_empty = opens;
             (text, is_after_opening) = (&text[at + 1..], opens);
         }
         // Only on a line of its own can a tab be the edge of a spreadsheet's empty cell.
@@ -73,19 +79,11 @@ impl Parser {
         self.gatherer.boards.end()
     }
 
-    fn open_bracket(&mut self, bracket: u8) -> Result<()> {
-        require!(self.brackets.len() < NESTING, self.line, "brackets are nested past the limit of {NESTING}");
-        self.bracket_line = if self.brackets.is_empty() { self.line } else { self.bracket_line };
-        self.brackets.push(bracket);
-        self.is_bracket_empty = true;
-        Ok(())
-    }
-
     fn close_bracket(&mut self, bracket: u8) -> Result<()> {
         self.brackets.pop();
         // `[]` is a list of nothing, unless it is in a list of boards, or the board of size 0 is expected.
         let may_be_board = self.brackets.ends_with(b"[") || self.gatherer.boards.size() == Some(0);
-        if std::mem::take(&mut self.is_bracket_empty) && bracket == b']' && may_be_board {
+        if self.is_bracket_empty && bracket == b']' && may_be_board {
             self.gatherer.end()?;
             self.gatherer.boards.add_columns(self.line, Vec::new())?;
         }

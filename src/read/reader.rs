@@ -6,9 +6,6 @@ use super::lines::{Lines, decode, unreadable};
 use super::{Board, Puzzle, Result, Sequence, Square, Symbols, csplib, limits, npy::Array, parser::Parser};
 use crate::board::Base;
 
-/// How much of a text is looked at to tell whether it is a CSPLib file.
-const HEAD_BYTES: u64 = 1 << 16;
-
 /// Reads grids, lists of columns, pairs, chess squares, FEN, JSON, NumPy arrays and CSPLib files.
 ///
 /// The form is told from the text. Where two readings would give different boards, the text is refused, and
@@ -96,7 +93,7 @@ impl BoardReader {
 
     fn read_puzzle(self, mut input: impl Read) -> Result<Puzzle> {
         let mut head = Vec::new();
-        input.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
+        input.by_ref().take(limits::HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
         if csplib::is_instance(&whole_text(&head[..])?) {
             return csplib::read(&whole_text(head.chain(input))?, self);
         } else if self.diagonals.is_some() {

@@ -63,8 +63,8 @@ impl Sequence {
             require!(!(is_long && is_from_zero), line, "{reason}; is the leading 0 an unused slot?");
             refuse!(line, "{reason}; {}", if is_long { "put each board on a line" } else { WRAPPED });
         }
-        let is_clear = self.reader.role == Role::Answers || self.reader.base.is_some();
-        let is_clear = is_clear || columns.iter().filter(|&&column| column == 0).count() < 2;
+        let is_strict = self.reader.role != Role::Answers && self.reader.base.is_none();
+        let is_clear = !is_strict || columns.iter().filter(|&&column| column == 0).count() < 2;
         require!(is_clear, line, "this list repeats 0, which may mark a free row; if so, give --base 1");
         self.lists_from_zero += u64::from(is_from_zero);
         let widen = |(smallest, largest): (i32, i32), &it| (smallest.min(it), largest.max(it));
@@ -96,9 +96,11 @@ impl Sequence {
         self.count += 1;
         let is_clear = board.n != 1 || self.count <= 2 || self.reader.size.is_some();
         require!(is_clear, board.line, "these may be rows with their empty squares left out; give the size");
-        match self.lone.take().filter(|&(_, it)| it != self.count.into() && it != board.n as u128) {
-            lone if self.count == 1 => self.announced = lone,
-            lone => refuse_unexplained(lone)?,
+        let lone = self.lone.take().filter(|&(_, it)| it != self.count.into() && it != board.n as u128);
+        if self.count == 1 {
+            self.announced = lone
+        } else {
+            refuse_unexplained(lone)?
         }
         let most_waiting = WAITING_BOARDS.min(MAX_SIZE / 100 / board.n.max(1));
         self.queue.push_back((board, is_numbered));

@@ -16,7 +16,7 @@ pub(super) struct Table {
 impl Table {
     /// Looks at a line above the first board, and returns whether it is a header such as `id,q1,q2,q3`.
     pub(super) fn read_header(&mut self, line: &str, role: Role) -> bool {
-        let fields = line.trim_end_matches(DELIMITERS).split(DELIMITERS);
+        let fields = line.trim_start_matches("# ").trim_end_matches(DELIMITERS).split(DELIMITERS);
         let names: Vec<_> = fields.map(|field| field.trim_matches([' ', '"'])).collect();
         self.is_csv = role == Role::Answers && names.len() > 2 && !line.contains(['[', '(', '{', ':', '=']);
         let [first, second, _, ..] = names[..] else { return false };
@@ -59,11 +59,9 @@ impl Table {
 
     pub(super) fn add(&mut self, list: Numbers, boards: &mut Sequence) -> Result<()> {
         let may_have_index = self.is_csv && boards.count == 0 && self.indexed_length.is_none();
-        if may_have_index || list.counts_up() {
-            self.held = Some(list);
-            return Ok(());
-        }
-        boards.add_columns(list.line, list.values)
+        let waits = may_have_index || list.counts_up();
+        self.held = Some(list);
+        if waits { Ok(()) } else { self.end(boards) }
     }
 
     /// Forgets a list that numbers the columns of the grid that starts with `cells`.
