@@ -33,6 +33,9 @@ mod board;
 mod run;
 mod simd;
 
+// The first step on a puzzle.
+mod deduce;
+
 // The two engines, and the reader.
 mod backtrack;
 mod checkerboard;

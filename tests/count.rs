@@ -1,12 +1,14 @@
 //! Counts, against published values and the naive solver.
 
 mod common;
+#[path = "count/tight.rs"]
+mod tight;
 
 use std::sync::{Arc, Mutex};
 
 use common::{known, naive, puzzles, queens, run, seeded};
 use proptest::prelude::*;
-use queens::CountMethod::{Auto, Backtrack, Checkerboard};
+use queens::CountMethod::{Auto, Backtrack, Checkerboard, Constraint};
 use queens::{Cancel, Count, Error, Puzzle, Schedule, Simd};
 
 fn empty(n: usize) -> Count {
@@ -45,7 +47,7 @@ fn published_counts_up_to_21() {
 #[test]
 fn every_method_and_vector_path_gives_the_published_counts() {
     for simd in Simd::available() {
-        for (method, largest) in [(Backtrack, 14), (Checkerboard, 17)] {
+        for (method, largest) in [(Constraint, 12), (Backtrack, 14), (Checkerboard, 17)] {
             (0..=largest).for_each(|n| assert_published(n, "all", &empty(n).method(method).simd(simd)));
             (1..=12).for_each(|n| {
                 assert_published(n, "unique", &empty(n).method(method).simd(simd).unique(true))
@@ -177,7 +179,7 @@ proptest! {
     fn every_way_to_count_a_puzzle_agrees_with_the_naive_solver(puzzle in puzzles(9), rows in 1..10usize, threads in 1..4usize) {
         let (expected, count) = (naive(&puzzle).len() as u128, Count::new(puzzle).threads(threads));
         for simd in Simd::available() {
-            for method in [Auto, Backtrack, Checkerboard] {
+            for method in [Auto, Backtrack, Checkerboard, Constraint] {
                 prop_assert_eq!(total(&count.clone().simd(simd).method(method)), expected);
             }
             prop_assert_eq!(total(&count.clone().simd(simd).split_rows(rows)), expected);

@@ -162,8 +162,9 @@ fn simple_reasons_are_seen_on_boards_too_large_to_search() {
 
 /// Searches that would each run far longer than any test.
 fn endless() -> [Solve; 6] {
-    // Two rows at the bottom are left only squares that attack each other.
-    let doomed = empty(32).with_blocked(squares(32).filter(|&(row, at)| row >= 30 && at >= 2)).unwrap();
+    // Twenty rows share 19 diagonals, which only a search finds out.
+    let is_blocked = |&(row, at): &(u32, u32)| (6..26).contains(&row) && !(22..41).contains(&(row + at));
+    let doomed = empty(32).with_blocked(squares(32).filter(is_blocked)).unwrap();
     let tight = planted(400, 8, 0);
     [
         Solve::new(empty(1_000_000_000)),

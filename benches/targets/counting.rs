@@ -92,7 +92,8 @@ pub(crate) fn auto() {
                 assert!(ran.status.success() || ran.status.code() == Some(TIMED_OUT), "{ran:?}");
                 ran.status.success()
             };
-            let quick: Vec<_> = ["backtrack", "checkerboard"].into_iter().filter(is_quick).collect();
+            let quick: Vec<_> =
+                ["backtrack", "checkerboard", "constraint"].into_iter().filter(is_quick).collect();
             let time = |method: &str| {
                 // On a board with no solution, the fixed queens clash, and stderr says so.
                 let jobs = [count("auto"), count(method)]

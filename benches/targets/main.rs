@@ -9,6 +9,7 @@ mod gpu;
 mod listing;
 mod long_counts;
 mod measure;
+mod puzzles;
 mod solving;
 
 const GROUPS: &[(&str, fn())] = &[
@@ -17,6 +18,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("vectors", counting::vectors),
     ("options", counting::options),
     ("auto", counting::auto),
+    ("puzzles", puzzles::families),
     ("small", counting::small),
     ("list", listing::text),
     ("stream", listing::streaming),

@@ -6,9 +6,9 @@ use std::time::Instant;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::probe::{NODE_SECONDS, expected_seconds, random_descent};
+use super::probe::{NODE_SECONDS, Sample, expected_seconds, random_descent};
 use super::search::Counter;
-use super::tree::{Prefix, STEP_ROWS, STEPS, Walk};
+use super::tree::{Node, Prefix, STEP_ROWS, STEPS, Walk};
 use crate::board::OpenSquares;
 use crate::error::Result;
 use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Slice, Step, Supervisor, Task, in_order};
@@ -59,6 +59,12 @@ impl Backtrack {
         let pieces = (0..roots.len()).map(piece).collect();
         let vector_depth = depth_leaving(board, VECTOR_ROWS);
         Self { board: *board, instructions, split_rows, vector_depth, weight, roots, pieces }
+    }
+
+    /// What one core may take to count a puzzle, from a sample of `width` prefixes on each level.
+    pub(crate) fn feared_seconds(board: &OpenSquares, width: usize) -> f64 {
+        let sample = Sample::new(board, Prefix::root(board), board.n, width);
+        sample.feared_seconds(board, depth_leaving(board, VECTOR_ROWS), board.fixed_rows())
     }
 
     /// The same pieces, cut into other subtrees for the vector search.
@@ -234,15 +240,15 @@ fn depth_leaving(board: &OpenSquares, rows: usize) -> usize {
 
 /// Moves `walk` on for a few milliseconds, and returns the solutions that it passed.
 fn search_slice(board: &OpenSquares, counter: &mut Counter, walk: &mut Walk) -> u128 {
-    let depth = walk.depth();
+    let (depth, fixed_rows) = (walk.depth(), board.fixed_rows());
     // The vector search takes roots of one depth, so a deeper one, from the edge of a part, goes alone.
     if let Some(root) = walk.upcoming().filter(|root| root.depth() > depth) {
-        counter.start(board, root.depth());
+        counter.start_without(board, root.depth(), fixed_rows);
         counter.add(&root);
         walk.pass();
         return counter.finish();
     }
-    counter.start(board, depth);
+    counter.start_without(board, depth, fixed_rows);
     for _ in 0..SLICE_SUBTREES {
         if counter.visited() > SLICE_NODES || walk.upcoming().is_none_or(|root| root.depth() > depth) {
             break;

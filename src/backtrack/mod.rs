@@ -4,13 +4,15 @@
 mod count;
 mod probe;
 mod search;
+mod tightest;
 mod tree;
 mod turns;
 
 pub(crate) use count::{Backtrack, partial_boards};
-pub(crate) use probe::{Survey, expected_seconds, expected_solutions};
+pub(crate) use probe::{Sample, Survey, expected_seconds, expected_solutions};
 pub(crate) use search::{Lister, TAIL_ROWS, Tail};
-pub(crate) use tree::{Prefix, Walk};
+pub(crate) use tightest::{Constraint, Placement, Search, Tightest};
+pub(crate) use tree::{Node, Prefix, Walk};
 pub(crate) use turns::Turns;
 
 use crate::error::{Error, Result};

@@ -30,6 +30,13 @@ pub(crate) const TAIL_ROWS: usize = 2 * ROWS_A_FIELD;
 pub(crate) struct Tail(u64);
 
 impl Tail {
+    /// Packs at most [`TAIL_ROWS`] columns.
+    #[inline]
+    pub(crate) fn new(columns: &[u8]) -> Self {
+        let packed = columns.iter().fold(0, |packed, &column| packed << 5 | u64::from(column));
+        Self(packed << (5 * (TAIL_ROWS - columns.len())))
+    }
+
     /// The column of the queen `row` rows below the prefix.
     #[inline]
     pub(crate) fn column(self, row: usize) -> u8 {
@@ -52,6 +59,8 @@ pub(crate) struct Search<const FIELDS: usize> {
     instructions: Instructions,
     /// The open squares of each row, from the roots' down.
     rows: [u32; MAX_SEARCH_SIZE],
+    /// How far each of those is below the one before.
+    gaps: [u32; MAX_SEARCH_SIZE],
     /// The number of those rows.
     height: usize,
     /// `pools[i]` holds boards that are about to fill `rows[i]`.
@@ -100,7 +109,16 @@ impl Lister {
 impl<const FIELDS: usize> Search<FIELDS> {
     pub(crate) fn new(instructions: Instructions) -> Self {
         let rows = [0; MAX_SEARCH_SIZE];
-        Self { instructions, rows, height: 0, pools: Vec::new(), solutions: 0, visited: 0, tails: Vec::new() }
+        Self {
+            instructions,
+            rows,
+            gaps: rows,
+            height: 0,
+            pools: Vec::new(),
+            solutions: 0,
+            visited: 0,
+            tails: Vec::new(),
+        }
     }
 
     /// The bytes that a search of `rows` rows holds.
@@ -110,8 +128,18 @@ impl<const FIELDS: usize> Search<FIELDS> {
 
     /// Begins afresh, for roots with `depth` rows filled.
     pub(crate) fn start(&mut self, board: &OpenSquares, depth: usize) {
-        self.height = board.n - depth;
-        self.rows[..self.height].copy_from_slice(&board.rows[depth..board.n]);
+        self.start_without(board, depth, 0);
+    }
+
+    /// The same, but leaving out these rows below the roots' own, whose queens the other rows already avoid.
+    pub(super) fn start_without(&mut self, board: &OpenSquares, depth: usize, fixed_rows: u32) {
+        debug_assert!(FIELDS == TAIL || fixed_rows == 0, "a listing records every row");
+        let (mut height, mut above) = (0, depth);
+        for row in (depth..board.n).filter(|&row| row == depth || fixed_rows >> row & 1 == 0) {
+            (self.rows[height], self.gaps[height]) = (board.rows[row], (row - above) as u32);
+            (height, above) = (height + 1, row);
+        }
+        self.height = height;
         if self.pools.len() < self.height {
             self.pools.resize_with(self.height, || Pool { fields: [[0; CAPACITY]; FIELDS], length: 0 });
         }
@@ -149,7 +177,11 @@ impl<const FIELDS: usize> Search<FIELDS> {
                 if level + 1 == self.height {
                     self.collect::<V>();
                 } else {
-                    self.sweep::<V>(level);
+                    // A shift by a constant is the quicker one.
+                    match self.gaps[level + 1] {
+                        1 => self.sweep::<V>(level, 1),
+                        gap => self.sweep::<V>(level, gap),
+                    }
                     level += 1;
                 }
             } else if level > top {
@@ -163,7 +195,7 @@ impl<const FIELDS: usize> Search<FIELDS> {
     }
 
     #[inline(always)]
-    fn sweep<V: Vector>(&mut self, level: usize) {
+    fn sweep<V: Vector>(&mut self, level: usize, gap: u32) {
         let [parents, children, ..] = &mut self.pools[level..] else {
             unreachable!("the last row is collected")
         };
@@ -181,8 +213,8 @@ impl<const FIELDS: usize> Search<FIELDS> {
 
             let mut child = parent;
             child[COLUMNS] = parent[COLUMNS].or(queen);
-            child[FALLING] = parent[FALLING].or(queen).shift_left(1);
-            child[RISING] = parent[RISING].or(queen).shift_right(1);
+            child[FALLING] = parent[FALLING].or(queen).shift_left(gap);
+            child[RISING] = parent[RISING].or(queen).shift_right(gap);
             child[OPEN] = next_row.without(child[COLUMNS].or(child[FALLING]).or(child[RISING]));
             record(&mut child, level, queen);
 

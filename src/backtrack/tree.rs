@@ -1,14 +1,59 @@
-//! The row-by-row search tree, and a walk over its upper levels.
+//! Search trees, the row-by-row one among them, and a walk over their upper levels.
 
 use std::ops::Range;
 
 use crate::board::{MAX_SEARCH_SIZE, OpenSquares, bits};
 use crate::run::Step;
 
-/// A board's *step* below a root is the number whose digits, in base 32, are its columns in the next so many
-/// rows, with 0 past the last row. Steps thus follow canonical order. Checkpoints rely on this.
+/// A board's *step* below a root is the number whose digits, in base 32, are the next so many places of its
+/// path, with 0 past the end. Row by row, steps thus follow canonical order. Checkpoints rely on this.
 pub(super) const STEP_ROWS: usize = 24;
 pub(super) const STEPS: Step = 1 << (5 * STEP_ROWS);
+
+/// A search that fills one row or column on each level.
+pub(crate) trait Tree: Copy {
+    type Node: Node;
+
+    /// The nodes one level deeper, in the order of their paths.
+    fn children(&self, parent: Self::Node) -> impl Iterator<Item = Self::Node>;
+}
+
+/// A partial board: the root of an independent subtree.
+pub(crate) trait Node: Copy {
+    /// Each queen's place along the line that it filled.
+    fn path(&self) -> &[u8];
+
+    /// The number of children.
+    fn choices(&self) -> u32;
+
+    fn is_full(&self) -> bool;
+
+    /// The number of queens.
+    fn depth(&self) -> usize {
+        self.path().len()
+    }
+
+    /// Whether this is a solution, or has a square to try.
+    fn is_live(&self) -> bool {
+        self.choices() != 0 || self.is_full()
+    }
+
+    fn is_sibling_of(&self, other: &Self) -> bool {
+        self.path().split_last().map(|path| path.1) == other.path().split_last().map(|path| path.1)
+    }
+
+    /// The steps of the boards that begin like this one, which is at most [`STEP_ROWS`] below `root`.
+    fn steps(&self, root: &Self) -> Range<Step> {
+        steps_of(&self.path()[root.depth()..])
+    }
+}
+
+/// The steps that begin with these `digits`.
+pub(super) fn steps_of(digits: &[u8]) -> Range<Step> {
+    let number = digits.iter().fold(0, |number, &place| number << 5 | Step::from(place));
+    let shift = 5 * (STEP_ROWS - digits.len());
+    number << shift..(number + 1) << shift
+}
 
 /// A board whose first rows are filled: the root of an independent subtree.
 #[derive(Clone, Copy, Debug)]
@@ -65,14 +110,6 @@ impl Prefix {
         Self { open: self.open & ((1 << n.div_ceil(2)) - 1), ..self }
     }
 
-    /// The steps of the boards that begin like this one, which is at most [`STEP_ROWS`] below `root`.
-    pub(super) fn steps(&self, root: &Self) -> Range<Step> {
-        let digits = &self.path()[root.depth()..];
-        let number = digits.iter().fold(0, |number, &column| number << 5 | Step::from(column));
-        let shift = 5 * (STEP_ROWS - digits.len());
-        number << shift..(number + 1) << shift
-    }
-
     fn child(&self, board: &OpenSquares, column: usize) -> Self {
         let (bit, mut child) = (1 << column, *self);
         child.path[self.depth()] = column as u8;
@@ -86,53 +123,81 @@ impl Prefix {
         child
     }
 
+    /// This with more queens, in the next rows, on these open `columns`.
+    pub(crate) fn extended(self, board: &OpenSquares, columns: &[u8]) -> Self {
+        columns.iter().fold(self, |prefix, &column| prefix.child(board, column.into()))
+    }
+
     /// The prefixes one row deeper, in canonical order.
     pub(crate) fn children(self, board: &OpenSquares) -> impl Iterator<Item = Self> {
         bits(self.open).map(move |column| self.child(board, column))
     }
 }
 
-/// The prefixes of one depth below a root, in canonical order.
+/// Row by row, from the top.
+impl Tree for OpenSquares {
+    type Node = Prefix;
+
+    fn children(&self, parent: Prefix) -> impl Iterator<Item = Prefix> {
+        parent.children(self)
+    }
+}
+
+impl Node for Prefix {
+    fn path(&self) -> &[u8] {
+        Prefix::path(self)
+    }
+
+    fn choices(&self) -> u32 {
+        self.open.count_ones()
+    }
+
+    fn is_full(&self) -> bool {
+        self.is_full
+    }
+}
+
+/// The nodes of one depth below a root, in the order of their paths.
 ///
 /// It also yields the dead ends above that depth, so that no step takes long, however barren the tree.
 #[derive(Clone)]
-pub(crate) struct Walk {
-    board: OpenSquares,
+pub(crate) struct Walk<T: Tree = OpenSquares> {
+    tree: T,
     depth: usize,
-    /// The prefixes still to be yielded or opened, the next one last, each with its share of the root.
-    ahead: Vec<(Prefix, f64)>,
+    /// The nodes still to be yielded or opened, the next one last, each with its share of the root.
+    ahead: Vec<(T::Node, f64)>,
     passed: f64,
     visited: u128,
 }
 
-impl Walk {
-    pub(crate) fn new(board: &OpenSquares, root: Prefix, depth: usize) -> Self {
-        Self::over(board, vec![(root, 1.0)], depth)
+impl<T: Tree> Walk<T> {
+    pub(crate) fn new(tree: &T, root: T::Node, depth: usize) -> Self {
+        Self::over(tree, vec![(root, 1.0)], depth)
     }
 
     /// A walk over subtrees that are in canonical order, each with its share of the whole walk.
-    pub(crate) fn over(board: &OpenSquares, mut roots: Vec<(Prefix, f64)>, depth: usize) -> Self {
+    pub(crate) fn over(tree: &T, mut roots: Vec<(T::Node, f64)>, depth: usize) -> Self {
         roots.reverse();
-        Self { board: *board, depth, ahead: roots, passed: 0.0, visited: 0 }
+        Self { tree: *tree, depth, ahead: roots, passed: 0.0, visited: 0 }
     }
 
     /// A walk over only these `steps` of `root`. Where they begin or end below `depth`, it yields the
     /// largest subtrees that are within them.
-    pub(super) fn within(board: &OpenSquares, root: Prefix, steps: &Range<Step>, depth: usize) -> Self {
-        let mut walk = Self { board: *board, depth, ahead: Vec::with_capacity(64), passed: 0.0, visited: 0 };
+    pub(super) fn within(tree: &T, root: T::Node, steps: &Range<Step>, depth: usize) -> Self {
+        let mut walk = Self { tree: *tree, depth, ahead: Vec::with_capacity(64), passed: 0.0, visited: 0 };
         walk.cover(&root, steps, root, 1.0);
         walk.ahead.reverse();
         walk
     }
 
-    /// Adds the largest subtrees of `prefix`, which is this `share` of `root`, that are within `steps`.
-    fn cover(&mut self, root: &Prefix, steps: &Range<Step>, prefix: Prefix, share: f64) {
-        let (own, board) = (prefix.steps(root), self.board);
-        if steps.contains(&own.start) && (own.end <= steps.end || prefix.is_full) {
-            self.ahead.push((prefix, share));
+    /// Adds the largest subtrees of `node`, which is this `share` of `root`, that are within `steps`.
+    fn cover(&mut self, root: &T::Node, steps: &Range<Step>, node: T::Node, share: f64) {
+        let (own, tree) = (node.steps(root), self.tree);
+        if steps.contains(&own.start) && (own.end <= steps.end || node.is_full()) {
+            self.ahead.push((node, share));
         } else if own.start < steps.end && steps.start < own.end {
-            let share = share / f64::from(prefix.open.count_ones());
-            prefix.children(&board).for_each(|child| self.cover(root, steps, child, share));
+            let share = share / f64::from(node.choices());
+            tree.children(node).for_each(|child| self.cover(root, steps, child, share));
         }
     }
 
@@ -142,9 +207,9 @@ impl Walk {
     }
 
     /// The subtree with which about the second half of what is ahead begins, unless only one is left.
-    pub(super) fn halfway(mut self) -> Option<Prefix> {
+    pub(super) fn halfway(mut self) -> Option<T::Node> {
         loop {
-            self.ahead.retain(|(prefix, _)| prefix.is_live());
+            self.ahead.retain(|(node, _)| node.is_live());
             if self.ahead.len() != 1 || !self.open() {
                 break;
             }
@@ -155,10 +220,10 @@ impl Walk {
             half -= share;
             half < share / 2.0
         });
-        middle.or(later.last()).map(|&(prefix, _)| prefix)
+        middle.or(later.last()).map(|&(node, _)| node)
     }
 
-    /// The depth of the prefixes that it yields.
+    /// The depth of the nodes that it yields.
     pub(crate) fn depth(&self) -> usize {
         self.depth
     }
@@ -168,25 +233,31 @@ impl Walk {
         self.passed
     }
 
-    /// The number of prefixes below the root that have come into view.
+    /// The number of nodes below the root that have come into view.
     pub(super) fn visited(&self) -> u128 {
         self.visited
     }
 
     /// The largest subtree that lies wholly ahead and starts here.
-    pub(crate) fn upcoming(&self) -> Option<Prefix> {
+    pub(crate) fn upcoming(&self) -> Option<T::Node> {
         self.ahead.last().map(|entry| entry.0)
     }
 
+    /// The upcoming subtree and those of its siblings that follow it, each with its share of the root.
+    pub(crate) fn upcoming_siblings(&self) -> Vec<(T::Node, f64)> {
+        let next = self.ahead.chunk_by(|a, b| a.0.is_sibling_of(&b.0)).next_back();
+        next.unwrap_or_default().iter().rev().copied().collect()
+    }
+
     /// Steps over the upcoming subtree, and returns its root.
-    pub(crate) fn pass(&mut self) -> Option<Prefix> {
-        let (prefix, share) = self.ahead.pop()?;
+    pub(crate) fn pass(&mut self) -> Option<T::Node> {
+        let (node, share) = self.ahead.pop()?;
         self.passed += share;
-        Some(prefix)
+        Some(node)
     }
 
     /// Moves on until `target`, which lies ahead and no deeper than the walk goes, is the upcoming subtree.
-    pub(crate) fn seek(&mut self, target: &Prefix) {
+    pub(crate) fn seek(&mut self, target: &T::Node) {
         while let Some(next) = self.upcoming().filter(|next| next.path() != target.path()) {
             if !(target.path().starts_with(next.path()) && self.open()) {
                 self.pass();
@@ -198,22 +269,22 @@ impl Walk {
     /// Replaces the upcoming subtree by its children. Returns false if it is one that the walk yields.
     pub(crate) fn open(&mut self) -> bool {
         let Some((parent, share)) =
-            self.ahead.pop_if(|(next, _)| next.depth() < self.depth && next.open != 0)
+            self.ahead.pop_if(|(next, _)| next.depth() < self.depth && next.choices() != 0)
         else {
             return false;
         };
-        let (start, share) = (self.ahead.len(), share / f64::from(parent.open.count_ones()));
-        self.ahead.extend(parent.children(&self.board).map(|child| (child, share)));
+        let (start, share) = (self.ahead.len(), share / f64::from(parent.choices()));
+        self.ahead.extend(self.tree.children(parent).map(|child| (child, share)));
         self.ahead[start..].reverse();
-        self.visited += u128::from(parent.open.count_ones());
+        self.visited += u128::from(parent.choices());
         true
     }
 }
 
-impl Iterator for Walk {
-    type Item = Prefix;
+impl<T: Tree> Iterator for Walk<T> {
+    type Item = T::Node;
 
-    fn next(&mut self) -> Option<Prefix> {
+    fn next(&mut self) -> Option<T::Node> {
         while self.open() {}
         self.pass()
     }

@@ -18,7 +18,7 @@ pub use flaw::Flaw;
 pub(crate) use format::Encoding;
 pub use format::Format;
 pub use open::MAX_SEARCH_SIZE;
-pub(crate) use open::{OpenSquares, bits};
+pub(crate) use open::{IMAGES, OpenSquares, bits};
 pub use puzzle::{MAX_SIZE, Puzzle};
 pub use solution::Solution;
 pub use square::Square;

@@ -6,6 +6,9 @@ use crate::error::{Error, Result};
 /// The largest board that can be counted or listed.
 pub const MAX_SEARCH_SIZE: usize = 32;
 
+/// The number of ways to turn and reflect a board.
+pub(crate) const IMAGES: u8 = 8;
+
 /// The squares on which a queen may stand. A fixed queen closes every square that it attacks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OpenSquares {
@@ -43,6 +46,33 @@ impl OpenSquares {
                 distance => !(bit | bit << distance | bit >> distance),
             };
         }
+    }
+
+    /// A bit for each row whose only square is that of a fixed queen.
+    pub(crate) fn fixed_rows(&self) -> u32 {
+        let is_fixed = |&row: &usize| {
+            let mut fixed = *self;
+            fixed.fix(Square::new(row as u32, self.rows[row].trailing_zeros()));
+            fixed.rows == self.rows
+        };
+        (0..self.n).filter(|&row| self.rows[row].is_power_of_two()).filter(is_fixed).map(|row| 1 << row).sum()
+    }
+
+    /// One of the board's [`IMAGES`] under turns and reflections. Bit 2 of `image` swaps rows and columns, and
+    /// then bit 1 reverses the rows and bit 0 the columns. Checkpoints rely on these numbers.
+    pub(crate) fn image(&self, image: u8) -> Self {
+        let (mut turned, n) = (*self, self.n);
+        if image & 4 != 0 {
+            let column = |column| (0..n).map(|row| (self.rows[row] >> column & 1) << row).sum();
+            turned.rows = std::array::from_fn(column);
+        }
+        if image & 2 != 0 {
+            turned.rows[..n].reverse();
+        }
+        if image & 1 != 0 {
+            turned.rows[..n].iter_mut().for_each(|row| *row = row.reverse_bits() >> (MAX_SEARCH_SIZE - n));
+        }
+        turned
     }
 
     /// Whether some row or column has no open square, which a search would find out only late.

@@ -17,6 +17,13 @@ impl Square {
         Self { row, column }
     }
 
+    /// The numbers, below 4n, of its rising and its falling diagonal. Both grow with the column.
+    #[inline]
+    pub(crate) fn diagonals(self, n: usize) -> [usize; 2] {
+        let (row, column) = (self.row as usize, self.column as usize);
+        [row + column, 3 * n + column - row]
+    }
+
     /// Whether queens here and on a different square would attack each other.
     pub fn attacks(self, other: Self) -> bool {
         let (rows, columns) = (self.row.abs_diff(other.row), self.column.abs_diff(other.column));

@@ -101,7 +101,13 @@ impl Campaign {
     pub(super) fn require_same_job(&self, path: &Path, record: &Checkpoint) -> Result<()> {
         let first = || self.first_path().display();
         let (theirs, ours) = (record.job.method, self.identity.method);
-        let reason = if theirs != ours && record.job.with_method(ours) == self.identity {
+        let is_our_puzzle = record.job.with_method(ours) == self.identity;
+        let reason = if is_our_puzzle && record.cut.rule != self.cut.rule {
+            // A puzzle's count that begins now takes today's rule, so it is format 1's that needs adopting.
+            let older = if record.cut.rule == Rule::default() { path } else { self.first_path() }.display();
+            let mend = format!("count the missing shards with --skip-done {older}, which adopts its cut");
+            format!("its job is cut into other pieces than in {}; {mend}", first())
+        } else if is_our_puzzle && theirs != ours {
             let first = first();
             format!(
                 "its method ({theirs}) is not that of {first} ({ours}); count the rest with --method {ours}, or with --method {theirs} for this file"

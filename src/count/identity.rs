@@ -5,7 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::CountMethod;
-use crate::board::{Puzzle, Square};
+use crate::board::{IMAGES, OpenSquares, Puzzle, Square};
+use crate::deduce::narrow;
 use crate::error::{Error, Result};
 use crate::run::{Subject, Values};
 
@@ -27,18 +28,31 @@ pub(super) struct Identity {
 pub(super) struct Rule {
     /// Which of the method's ways to cut a board this is. Each method has had only one.
     version: u32,
+    /// For a puzzle, the image of it that is counted after the first step. Format 1 took it as it was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    image: Option<u8>,
 }
 
 /// The rule of format 1.
 impl Default for Rule {
     fn default() -> Self {
-        Self { version: 1 }
+        Self { version: 1, image: None }
     }
 }
 
 impl Rule {
+    pub(super) fn with_image(image: u8) -> Self {
+        Self { image: Some(image), ..Self::default() }
+    }
+
+    /// The board that is cut into pieces.
+    pub(super) fn apply(&self, board: &OpenSquares) -> Result<OpenSquares> {
+        self.require_known()?;
+        Ok(self.image.map_or(*board, |image| narrow(board).image(image)))
+    }
+
     pub(super) fn require_known(&self) -> Result<()> {
-        if self.version == Self::default().version {
+        if self.version == Self::default().version && self.image < Some(IMAGES) {
             return Ok(());
         }
         Err(Error::Invalid("its job was cut by a later release; upgrade queens".into()))

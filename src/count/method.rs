@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::device::{Device, Hardware};
 use super::identity::{Rule, has_turns};
-use crate::backtrack::{self, Backtrack, Turns};
+use super::plan::{Plan, plan};
+use crate::backtrack::{self, Backtrack, Constraint, Turns};
 use crate::board::{OpenSquares, Puzzle, require_symmetry};
 use crate::checkerboard;
 use crate::error::{Error, Result};
@@ -26,6 +27,8 @@ pub enum CountMethod {
     Checkerboard,
     /// Visits every solution, row by row.
     Backtrack,
+    /// Visits every solution, filling next the row or column with the fewest open squares. For tight puzzles.
+    Constraint,
 }
 
 /// The options that bear on which engines run.
@@ -46,13 +49,14 @@ impl Choices {
         if self.unique {
             require_symmetry(puzzle)?;
         }
+        let visits_solutions = matches!(self.method, CountMethod::Backtrack | CountMethod::Constraint);
         let is_gpu = matches!(self.device, Device::Gpu(_));
-        if is_gpu && (self.method == CountMethod::Backtrack || self.split_rows.is_some()) {
+        if is_gpu && (visits_solutions || self.split_rows.is_some()) {
             return Err(Error::Invalid(
                 "the GPU counts by checkerboard only, not by backtracking or split rows".into(),
             ));
         }
-        if self.method == CountMethod::Checkerboard && self.split_rows.is_some() {
+        if !matches!(self.method, CountMethod::Auto | CountMethod::Backtrack) && self.split_rows.is_some() {
             return Err(Error::Invalid(
                 "only backtracking splits rows; leave out the split or the method".into(),
             ));
@@ -69,7 +73,17 @@ impl Choices {
         }
     }
 
-    pub(super) fn method_for(&self, board: &OpenSquares) -> CountMethod {
+    /// The method and the rule for a job that begins now. A checkpoint may have `settled` the method.
+    pub(super) fn plan(&self, board: &OpenSquares, settled: Option<CountMethod>) -> (CountMethod, Rule) {
+        if board.is_symmetric {
+            return (settled.unwrap_or_else(|| self.method_for(board)), Rule::default());
+        }
+        let on_cards = matches!(self.device, Device::Gpu(_)).then_some(CountMethod::Checkerboard);
+        let Plan { method, image, .. } = plan(board, settled.or(self.required_method()).or(on_cards));
+        (method, Rule::with_image(image))
+    }
+
+    fn method_for(&self, board: &OpenSquares) -> CountMethod {
         self.required_method().unwrap_or_else(|| faster(board))
     }
 
@@ -81,7 +95,7 @@ impl Choices {
         board: &OpenSquares,
         hardware: &Hardware,
     ) -> Result<Job> {
-        rule.require_known()?;
+        let board = &rule.apply(board)?;
         let Hardware { instructions, ref cards, threads } = *hardware;
         // A board with one square or none has no colours to part.
         let job = match method {
@@ -89,6 +103,10 @@ impl Choices {
                 let (workers, adds_pin) = (threads.unwrap_or(1), self.is_recount);
                 checkerboard::job(board, checkerboard::Options { instructions, cards, workers, adds_pin })?
             }
+            CountMethod::Constraint if self.is_recount => {
+                Job::new(Constraint::new(board, instructions).turned())
+            }
+            CountMethod::Constraint => Job::new(Constraint::new(board, instructions)),
             _ => {
                 let engine = Backtrack::new(board, instructions, self.split_rows);
                 Job::new(if self.is_recount { engine.split_otherwise() } else { engine })
@@ -98,15 +116,17 @@ impl Choices {
     }
 }
 
-/// The method that should take less time. Shards on different machines must agree, so nothing is timed.
+/// For an empty board, the method that should take least time. Shards on different machines must agree, so nothing is timed.
 pub(crate) fn faster(board: &OpenSquares) -> CountMethod {
-    /// The checkerboard's buffers and tables of sets take this long, however little there is to count.
-    const CHECKERBOARD_START: f64 = 300e-6;
-
-    let start = CHECKERBOARD_START + 30e-9 * f64::from(1 << board.n.div_ceil(2));
+    let start = checkerboard_start(board.n);
     let backtrack = backtrack::expected_seconds(board);
     if start < backtrack && start + checkerboard::expected_seconds(board) < backtrack {
         return CountMethod::Checkerboard;
     }
     CountMethod::Backtrack
+}
+
+/// The checkerboard's buffers and tables of sets take this long, however little there is to count.
+pub(super) fn checkerboard_start(n: usize) -> f64 {
+    300e-6 + 30e-9 * f64::from(1 << n.div_ceil(2))
 }

@@ -8,6 +8,7 @@ mod gaps;
 mod identity;
 mod merge;
 mod method;
+mod plan;
 mod resume;
 mod status;
 
@@ -34,7 +35,6 @@ use crate::run::{
 use crate::simd::{Instructions, Simd};
 use campaign::Campaign;
 use device::Hardware;
-use identity::Rule;
 use method::Choices;
 use resume::{Keeping, Settled};
 
@@ -355,7 +355,8 @@ pub(crate) fn count_for(
     found: impl Fn(u128) + Sync,
 ) -> Result<u128> {
     let hardware = Hardware::open(&Device::Cpu, instructions, None)?;
-    let job = Choices::default().job(faster(board), &Rule::default(), board, &hardware)?;
+    let (method, rule) = Choices::default().plan(board, None);
+    let job = Choices::default().job(method, &rule, board, &hardware)?;
     let pieces = job.all_pieces();
     let computation = Computation::new(&job, &pieces, Done::default(), supervisor);
     computation.head_start()?;

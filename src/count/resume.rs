@@ -62,7 +62,7 @@ impl Count {
     ) -> (CountMethod, Rule) {
         match skipped {
             Some(skipped) => (skipped.identity.method, skipped.cut.rule.clone()),
-            None => (self.choices.method_for(board), Rule::default()),
+            None => self.choices.plan(board, None),
         }
     }
 
@@ -77,7 +77,7 @@ impl Count {
         let destination = self.destination(preferred, required.is_some(), supervisor)?;
         let afresh = |method, destination| Settled {
             identity: self.identity(method),
-            rule,
+            rule: if method == preferred { rule } else { self.choices.plan(board, Some(method)).1 },
             destination,
             earlier: None,
         };

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use super::legs::{Leg, Legs, Way};
+use super::sorted::{Key, Runner};
 use crate::backtrack::{Lister, Prefix, TAIL_ROWS, Tail, Walk};
 use crate::board::{MAX_SEARCH_SIZE, OpenSquares, Solution, close_corners, is_first_of_class};
+use crate::error::Result;
 use crate::run::Queued;
 use crate::simd::Instructions;
 
@@ -12,23 +15,63 @@ pub(super) const MOST_SUBTREES: usize = 16;
 /// Dead ends are passed over in bulk, but not without limit: a worker must come back to see a cancel.
 const MOST_STEPS: usize = 4096;
 
+/// The sorted solutions that are about as much to write as a subtree's.
+const KEYS_A_SUBTREE: usize = 128;
+
 pub(super) struct Batch {
-    roots: Vec<Prefix>,
+    work: Work,
     passed: f64,
 }
 
+enum Work {
+    Search(Vec<Prefix>),
+    Unpack(Vec<Key>),
+}
+
+/// The batches of the leg that is under way. An empty board is one leg.
 pub(super) struct Batches {
+    /// The leg's subtrees, if it goes by rows, or else its solutions.
     walk: Walk,
+    keys: std::vec::IntoIter<Key>,
+    /// The share of the listing that is before `walk`.
+    before: f64,
+    later: Option<Legs>,
     subtrees: usize,
 }
 
 impl Batches {
-    pub(super) fn new(walk: Walk, subtrees: usize) -> Self {
-        Self { walk, subtrees }
+    pub(super) fn new(finder: &Finder, walk: Walk, subtrees: usize) -> Self {
+        let (walk, later) = match finder.board.is_symmetric {
+            true => (walk, None),
+            false => (Walk::over(&finder.board, Vec::new(), walk.depth()), Some(Legs::new(walk))),
+        };
+        Self { walk, keys: Vec::new().into_iter(), before: 0.0, later, subtrees }
     }
 
     pub(super) fn is_finished(&self) -> bool {
-        self.walk.upcoming().is_none()
+        self.is_between_legs() && self.later.as_ref().is_none_or(|legs| legs.walk.upcoming().is_none())
+    }
+
+    fn is_between_legs(&self) -> bool {
+        self.walk.upcoming().is_none() && self.keys.len() == 0
+    }
+
+    /// Goes on to the next leg that has batches, if this one has no more. `report` hears the share that is passed.
+    pub(super) fn refill(&mut self, finder: &Finder, runner: Runner, report: impl Fn(f64)) -> Result<()> {
+        while self.is_between_legs()
+            && let Some(legs) = self.later.as_mut().filter(|legs| legs.walk.upcoming().is_some())
+        {
+            // The last leg's memory goes before the next one's is taken.
+            self.keys = Vec::new().into_iter();
+            let Leg { mut subtrees, way } = legs.next(finder, runner, &report)?;
+            if let Way::Sorted(keys) = way {
+                self.keys = keys.into_iter();
+                subtrees.clear();
+            }
+            self.before = legs.walk.passed() - subtrees.iter().map(|(_, share)| share).sum::<f64>();
+            self.walk = Walk::over(&finder.board, subtrees, self.walk.depth());
+        }
+        Ok(())
     }
 }
 
@@ -36,9 +79,15 @@ impl Iterator for Batches {
     type Item = Batch;
 
     fn next(&mut self) -> Option<Batch> {
-        self.walk.upcoming()?;
-        let roots = self.walk.by_ref().take(MOST_STEPS).filter(Prefix::is_live).take(self.subtrees).collect();
-        Some(Batch { roots, passed: self.walk.passed() })
+        let work = if self.keys.len() > 0 {
+            Work::Unpack(self.keys.by_ref().take(KEYS_A_SUBTREE * self.subtrees).collect())
+        } else {
+            self.walk.upcoming()?;
+            Work::Search(
+                self.walk.by_ref().take(MOST_STEPS).filter(Prefix::is_live).take(self.subtrees).collect(),
+            )
+        };
+        Some(Batch { work, passed: self.before + self.walk.passed() })
     }
 }
 
@@ -96,7 +145,10 @@ impl Finder {
 
     pub(super) fn worker(self) -> impl FnMut(Batch) -> Found + Send {
         let mut lister = Lister::new(self.instructions);
-        move |batch| Found { passed: batch.passed, ..self.find(&mut lister, &batch.roots) }
+        move |Batch { work, passed }| match work {
+            Work::Search(roots) => Found { passed, ..self.find(&mut lister, &roots) },
+            Work::Unpack(keys) => Found { passed, ..self.unpack(&keys) },
+        }
     }
 
     pub(super) fn find(&self, lister: &mut Lister, roots: &[Prefix]) -> Found {

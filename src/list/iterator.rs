@@ -88,9 +88,10 @@ impl Solutions {
     /// Searches one more round. Returns nothing if there is none.
     #[inline(never)]
     fn search(&mut self) -> Option<()> {
+        let has_more = self.listing.refill();
         let Listing { finder, pool, batches, window, meter } = &mut self.listing;
-        let is_done = batches.is_finished() || window.is_closed();
-        self.is_cut_short |= !is_done && meter.supervisor.check().is_err();
+        let is_done = matches!(has_more, Ok(false));
+        self.is_cut_short |= !is_done && has_more.and(meter.supervisor.check()).is_err();
         if is_done || self.is_cut_short {
             if self.is_whole_job {
                 self.listing.meter.supervisor.finish(self.finish()).ok();
@@ -106,7 +107,7 @@ impl Solutions {
             |found| {
                 let wanted = window.take(found.len());
                 // The batches that are under way are lost on a cancel, even if they were the last.
-                self.is_cut_short = meter.report(&found, *window).is_err() && !window.is_closed();
+                self.is_cut_short = meter.pass(&found, *window).is_err() && !window.is_closed();
                 self.ready.push_back((found, wanted));
                 if self.is_cut_short || window.is_closed() {
                     ControlFlow::Break(())

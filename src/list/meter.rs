@@ -25,10 +25,15 @@ impl Meter {
         Self { supervisor: supervisor.clone(), shares, start, from, window }
     }
 
-    /// Also fails if the listing should stop.
-    pub(super) fn report(&self, found: &Found, now: Window) -> Result<()> {
+    /// Reports a batch, and fails if the listing should stop.
+    pub(super) fn pass(&self, found: &Found, now: Window) -> Result<()> {
+        self.report(found.passed, now);
+        self.supervisor.check()
+    }
+
+    pub(super) fn report(&self, passed: f64, now: Window) {
         if self.supervisor.is_observed() {
-            let of_tree = (found.passed - self.from) / (1.0 - self.from);
+            let of_tree = (passed - self.from) / (1.0 - self.from);
             let of_window =
                 now.length().zip(self.window.length()).map_or(0.0, |(left, all)| 1.0 - left / all);
             let elapsed = self.supervisor.started().elapsed();
@@ -39,6 +44,5 @@ impl Meter {
                 remaining: remaining.filter(|_| self.shares.end == 1.0),
             });
         }
-        self.supervisor.check()
     }
 }

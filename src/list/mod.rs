@@ -3,9 +3,11 @@
 mod batch;
 mod iterator;
 mod jump;
+mod legs;
 mod length;
 mod meter;
 mod parallel;
+mod sorted;
 mod stretch;
 mod text;
 mod write;
@@ -18,12 +20,14 @@ pub use write::Listed;
 
 use crate::backtrack::{Prefix, TAIL_ROWS, Walk, validate_split};
 use crate::board::{Base, OpenSquares, Puzzle, Solution, require_symmetry};
+use crate::deduce::narrow;
 use crate::error::{Error, Result};
 use crate::run::{Pool, Settings, Shard, Supervisor, setters};
 use crate::simd::Simd;
 use batch::{Batches, Finder, MOST_SUBTREES, Window};
 use jump::Jump;
 use meter::Meter;
+use sorted::Runner;
 
 /// The solutions on an empty n by n board, in canonical order. [`List`] has the options.
 pub fn solutions(n: usize) -> Result<Solutions> {
@@ -73,6 +77,18 @@ struct Listing {
     batches: Batches,
     window: Window,
     meter: Meter,
+}
+
+impl Listing {
+    /// Makes sure that there are batches, unless the listing is over, and returns whether there are.
+    fn refill(&mut self) -> Result<bool> {
+        let Self { finder, pool, batches, window, meter } = self;
+        if !window.is_closed() {
+            let runner = Runner { pool, check: &|| meter.supervisor.check() };
+            batches.refill(finder, runner, |passed| meter.report(passed, *window))?;
+        }
+        Ok(!window.is_closed() && !batches.is_finished())
+    }
 }
 
 impl List {
@@ -185,7 +201,7 @@ impl List {
         if self.unique {
             require_symmetry(&self.puzzle)?;
         }
-        Ok(Finder { board, instructions, unique: self.unique })
+        Ok(Finder { board: narrow(&board), instructions, unique: self.unique })
     }
 
     /// The subtrees that hold the listing, in canonical order, each with its share of the work.
@@ -223,6 +239,6 @@ impl List {
             }
         }
         let meter = Meter::start(supervisor, shares, walk.passed(), window);
-        Ok(Listing { finder, pool, batches: Batches::new(walk, subtrees_a_batch), window, meter })
+        Ok(Listing { finder, pool, batches: Batches::new(&finder, walk, subtrees_a_batch), window, meter })
     }
 }

@@ -109,15 +109,14 @@ impl List {
     ) -> Result<Listed> {
         let printer = Printer::new(encoding);
         let before = if counted.is_some() { COUNTED } else { 0.0 };
-        let Listing { finder, pool, batches, mut window, meter } =
-            self.start(printer.subtrees_a_batch(), supervisor, before..1.0)?;
-        let mut listed = Listed { boards: 0, threads: pool.workers(), simd: finder.instructions.simd() };
+        let mut listing = self.start(printer.subtrees_a_batch(), supervisor, before..1.0)?;
+        let (finder, threads) = (listing.finder, listing.pool.workers());
+        let mut listed = Listed { boards: 0, threads, simd: finder.instructions.simd() };
         // Workers build the text only if all of it is wanted.
-        let prints_all = window == Window::default();
+        let prints_all = listing.window == Window::default();
         let mut write = |text: &[u8]| out.write_all(text).map_err(Error::io("write the boards"));
 
         write(&encoding.opening(counted.unwrap_or(0)))?;
-        let mut outcome = Ok(());
         let new_worker = |_| {
             let (mut find, printer) = (finder.worker(), &printer);
             move |batch| {
@@ -125,19 +124,24 @@ impl List {
                 Printed { text: prints_all.then(|| printer.print(&found, 0..found.len())), found }
             }
         };
-        in_order(&pool, batches, new_worker, |Printed { text, found }| {
-            let wanted = window.take(found.len());
-            let text = text.unwrap_or_else(|| printer.print(&found, wanted.clone()));
-            outcome = write(text.bytes(listed.boards == 0)).and_then(|()| meter.report(&found, window));
-            listed.boards += wanted.len() as u128;
-            printer.recycle(text);
-            if outcome.is_err() || window.is_closed() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        });
-        outcome.and_then(|()| write(encoding.closing()))?;
+        while listing.refill()? {
+            let Listing { pool, batches, window, meter, .. } = &mut listing;
+            let mut outcome = Ok(());
+            in_order(pool, batches, new_worker, |Printed { text, found }| {
+                let wanted = window.take(found.len());
+                let text = text.unwrap_or_else(|| printer.print(&found, wanted.clone()));
+                outcome = write(text.bytes(listed.boards == 0)).and_then(|()| meter.pass(&found, *window));
+                listed.boards += wanted.len() as u128;
+                printer.recycle(text);
+                if outcome.is_err() || window.is_closed() {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            });
+            outcome?;
+        }
+        write(encoding.closing())?;
         Ok(listed)
     }
 

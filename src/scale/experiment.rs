@@ -229,7 +229,7 @@ impl Scale {
         if [&self.thread_counts, &self.splits].into_iter().flatten().any(Vec::is_empty) {
             return invalid("a list of threads or of splits is empty".into());
         }
-        if self.splits.is_some() && self.method == CountMethod::Checkerboard {
+        if self.splits.is_some() && !matches!(self.method, CountMethod::Auto | CountMethod::Backtrack) {
             return invalid("only backtracking splits rows; leave out the splits or the method".into());
         }
         self.splits.iter().flatten().try_for_each(|&rows| backtrack::validate_split(Some(rows)))?;
@@ -258,7 +258,7 @@ impl Scale {
             CountMethod::Auto => CountMethod::Backtrack,
             method => method,
         };
-        if method == CountMethod::Checkerboard {
+        if method != CountMethod::Backtrack {
             return Ok(Stage {
                 board,
                 method,

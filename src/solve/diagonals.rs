@@ -9,13 +9,6 @@ pub(super) struct Diagonals {
     taken: Bits,
 }
 
-/// The numbers, below 4n, of a square's rising and falling diagonals. Both grow with the column.
-#[inline]
-pub(super) fn through(square: Square, n: usize) -> [usize; 2] {
-    let (row, column) = (square.row as usize, square.column as usize);
-    [row + column, 3 * n + column - row]
-}
-
 impl Diagonals {
     pub(super) fn new(n: usize) -> Self {
         Self { n, taken: Bits::new(4 * n) }
@@ -23,24 +16,24 @@ impl Diagonals {
 
     #[inline]
     pub(super) fn place(&mut self, queen: Square) {
-        through(queen, self.n).into_iter().for_each(|diagonal| self.taken.insert(diagonal));
+        queen.diagonals(self.n).into_iter().for_each(|diagonal| self.taken.insert(diagonal));
     }
 
     #[inline]
     pub(super) fn lift(&mut self, queen: Square) {
-        through(queen, self.n).into_iter().for_each(|diagonal| self.taken.remove(diagonal));
+        queen.diagonals(self.n).into_iter().for_each(|diagonal| self.taken.remove(diagonal));
     }
 
     /// How many of the two diagonals through `square` are taken.
     #[inline]
     pub(super) fn attackers(&self, square: Square) -> u32 {
-        through(square, self.n).into_iter().map(|diagonal| u32::from(self.taken.contains(diagonal))).sum()
+        square.diagonals(self.n).into_iter().map(|diagonal| u32::from(self.taken.contains(diagonal))).sum()
     }
 
     /// A bit for each attacked square among the 64 from `first` rightwards.
     #[inline]
     pub(super) fn attacked_from(&self, first: Square) -> u64 {
-        let [rising, falling] = through(first, self.n);
+        let [rising, falling] = first.diagonals(self.n);
         self.taken.window(rising) | self.taken.window(falling)
     }
 }

@@ -5,6 +5,7 @@ use super::diagonals::Diagonals;
 use super::dice::round_from;
 use super::meter::Meter;
 use crate::board::{Puzzle, Square};
+use crate::deduce::Opening;
 use crate::error::Result;
 
 /// A puzzle whose fixed queens are at peace, arranged for quick questions.
@@ -69,28 +70,10 @@ impl<'a> Field<'a> {
         self.free_columns.get(index).map_or(index as u32, |&column| column)
     }
 
-    /// The square where two free lines cross, by their places among the free rows and free columns.
-    #[inline]
-    pub(super) fn crossing(&self, row: usize, column: usize) -> Square {
-        Square::new(self.free_row(row), self.free_column(column))
-    }
-
     #[inline]
     pub(super) fn is_blocked(&self, square: Square) -> bool {
         let is_exact = (self.n as u64).pow(2) <= self.blocked_bits;
         self.blocked.contains(self.blocked_bit(square)) && (is_exact || self.puzzle.is_blocked(square))
-    }
-
-    /// Whether a queen may stand on `square`, which is on a free row and a free column.
-    #[inline]
-    pub(super) fn allows(&self, square: Square) -> bool {
-        self.fixed_diagonals.attackers(square) == 0 && !self.is_blocked(square)
-    }
-
-    /// Every square on which another queen may stand.
-    pub(super) fn open_squares(&self) -> impl Iterator<Item = Square> {
-        let row = move |row| (0..self.free).map(move |column| self.crossing(row, column));
-        (0..self.free).flat_map(row).filter(|&square| self.allows(square))
     }
 
     /// The column of each row, from the fixed queens and `queens`. Other rows have column 0.
@@ -139,6 +122,26 @@ impl<'a> Field<'a> {
     fn blocked_bit(&self, square: Square) -> usize {
         ((u64::from(square.row) * self.n as u64 + u64::from(square.column)) & (self.blocked_bits - 1))
             as usize
+    }
+}
+
+impl Opening for Field<'_> {
+    fn size(&self) -> usize {
+        self.n
+    }
+
+    fn free(&self) -> usize {
+        self.free
+    }
+
+    #[inline]
+    fn crossing(&self, row: usize, column: usize) -> Square {
+        Square::new(self.free_row(row), self.free_column(column))
+    }
+
+    #[inline]
+    fn allows(&self, square: Square) -> bool {
+        self.fixed_diagonals.attackers(square) == 0 && !self.is_blocked(square)
     }
 }
 

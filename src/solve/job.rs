@@ -9,6 +9,7 @@ use super::field::Field;
 use super::meter::Meter;
 use super::{SolveMethod, auto, backtrack, constraint, genetic, repair};
 use crate::board::{Attacks, Base, Encoding, Format, OpenSquares, Puzzle, Solution};
+use crate::deduce::{Deduction, first_step};
 use crate::error::{Error, Result};
 use crate::memory;
 use crate::run::{Settings, Supervisor, setters};
@@ -18,6 +19,9 @@ const LARGEST_DRAWN: usize = 10_000;
 /// The shares of the job that are taken to be done once a board is found by a search, and once it is checked.
 const SEARCHED: f64 = 0.5;
 const CHECKED: f64 = 0.6;
+/// With more free rows than this, the first step would take longer than repairing a loose puzzle. The
+/// constraint search, which gets the others, makes the same deductions.
+const MOST_DEDUCED: usize = 128;
 
 /// One solution of the empty n by n board, or `None` for n = 2 and 3.
 ///
@@ -178,7 +182,7 @@ impl Solve {
     }
 
     fn search(&self, method: SolveMethod, meter: &mut Meter) -> Result<Finding> {
-        let (puzzle, seed) = (&self.puzzle, self.seed.unwrap_or(0));
+        let puzzle = &self.puzzle;
         if method == SolveMethod::Construct {
             let answer = Formula::new(puzzle.size()).map(|formula| (Answer::Formula(formula), method));
             return Ok(answer.ok_or_else(|| "boards of size 2 and 3 have none".into()));
@@ -190,12 +194,30 @@ impl Solve {
         if let Some(reason) = field.dead_line(meter)? {
             return Ok(Err(reason));
         }
+        if !puzzle.is_empty() && field.free <= MOST_DEDUCED {
+            match first_step(&field, &mut |work| meter.spend(work))? {
+                Deduction::Impossible(reason) => return Ok(Err(reason.into())),
+                Deduction::Forced(queens) if queens.is_empty() => {}
+                Deduction::Forced(queens) => {
+                    return self.search_field(
+                        &Field::new(&puzzle.clone().with_queens(queens)?, meter)?,
+                        method,
+                        meter,
+                    );
+                }
+            }
+        }
+        self.search_field(&field, method, meter)
+    }
+
+    fn search_field(&self, field: &Field, method: SolveMethod, meter: &mut Meter) -> Result<Finding> {
+        let seed = self.seed.unwrap_or(0);
         let (columns, method) = match method {
-            SolveMethod::Backtrack => (backtrack::search(puzzle, meter)?, method),
-            SolveMethod::Constraint => (constraint::search(&field, seed, meter)?, method),
-            SolveMethod::Repair => (Some(repair::search(&field, seed, meter)?), method),
-            SolveMethod::Genetic => (Some(genetic::search(&field, seed, meter)?), method),
-            _ => auto::search(&field, seed, meter)?,
+            SolveMethod::Backtrack => (backtrack::search(field.puzzle, meter)?, method),
+            SolveMethod::Constraint => (constraint::search(field, seed, meter)?, method),
+            SolveMethod::Repair => (Some(repair::search(field, seed, meter)?), method),
+            SolveMethod::Genetic => (Some(genetic::search(field, seed, meter)?), method),
+            _ => auto::search(field, seed, meter)?,
         };
         let answer = columns.map(|columns| (Answer::Columns(columns), method));
         Ok(answer.ok_or_else(|| "a complete search ruled out every placement".into()))

@@ -1,14 +1,11 @@
 //! Complete search with forward checking, on the row or column with the fewest open squares.
 //!
 //! `branch` is the search, `rounds` shares it over threads, and `masks` and `tallies` are the boards that
-//! it runs on: one for speed, and one for size. `matching` and `moments` are tests, made once at the
-//! start, for the dead ends that a search is slowest to see.
+//! it runs on: one for speed, and one for size.
 
 mod board;
 mod branch;
 mod masks;
-mod matching;
-mod moments;
 mod rounds;
 mod tallies;
 #[cfg(test)]
@@ -22,6 +19,7 @@ use super::dice::Dice;
 use super::field::Field;
 use super::meter::Meter;
 use crate::board::Puzzle;
+use crate::deduce::refutation;
 use crate::error::Result;
 use crate::memory;
 
@@ -72,9 +70,7 @@ pub(super) fn start<'a>(field: &'a Field, seed: u64, meter: &Meter) -> Result<Bo
         format!("solving n = {} with the constraint method", field.n)
     })?;
     let (dice, mut meter) = (&mut Dice::new(seed), meter.clone());
-    let has_hope =
-        field.puzzle.is_empty() || (matching::exists(field, &mut meter)? && moments::are_reachable(field));
-    if !has_hope {
+    if !field.puzzle.is_empty() && refutation(field, &mut |work| meter.spend(work))?.is_some() {
         return Ok(Box::new(Refuted));
     }
     Ok(match field.n {

@@ -4,6 +4,7 @@
 
 use super::board::{Board, Choice};
 use crate::board::Square;
+use crate::deduce::Opening;
 use crate::error::Result;
 use crate::solve::bits::Bits;
 use crate::solve::diagonals::Diagonals;

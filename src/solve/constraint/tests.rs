@@ -68,16 +68,3 @@ fn every_board_agrees_with_the_listing_on_every_instruction_set() {
         assert_eq!(verdicts, [is_solvable; 4], "{puzzle:?}");
     }
 }
-
-#[test]
-fn the_tests_at_the_start_refute_only_puzzles_with_no_solution() {
-    let mut refuted = [0; 2];
-    for (puzzle, is_solvable) in puzzles() {
-        let field = Field::new(&puzzle, &mut meter()).unwrap();
-        let passed = [matching::exists(&field, &mut meter()).unwrap(), moments::are_reachable(&field)];
-        assert!(!is_solvable || passed == [true; 2], "{puzzle:?}");
-        refuted[0] += usize::from(passed == [false, true]);
-        refuted[1] += usize::from(passed == [true, false]);
-    }
-    assert!(refuted.iter().all(|&count| count > 0), "each should see something that the other misses");
-}

@@ -1,8 +1,8 @@
 //! One permutation, with its fitness kept up to date as it changes.
 
 use crate::board::Square;
+use crate::deduce::Opening;
 use crate::error::Result;
-use crate::solve::diagonals::through;
 use crate::solve::dice::{Dice, round_from};
 use crate::solve::field::Field;
 use crate::solve::meter::Meter;
@@ -67,7 +67,7 @@ impl Individual {
         }
         let is_clashing = |&row: &usize| {
             let queen = self.queen(row, field);
-            through(queen, field.n).iter().any(|&diagonal| self.crowds[diagonal] > 1) || !field.allows(queen)
+            queen.diagonals(field.n).iter().any(|&diagonal| self.crowds[diagonal] > 1) || !field.allows(queen)
         };
         let (start, other) = (dice.below(field.free), dice.below(field.free));
         if let Some(row) = round_from(start, field.free).find(is_clashing).filter(|&row| row != other) {
@@ -91,7 +91,7 @@ impl Individual {
         let queen = self.queen(row, field);
         self.row_of[self.column_of[row] as usize] = row as u32;
         self.clashes += usize::from(!field.allows(queen));
-        for diagonal in through(queen, field.n) {
+        for diagonal in queen.diagonals(field.n) {
             self.clashes += usize::from(self.crowds[diagonal] > 0);
             self.crowds[diagonal] += 1;
         }
@@ -100,7 +100,7 @@ impl Individual {
     fn leave(&mut self, row: usize, field: &Field) {
         let queen = self.queen(row, field);
         self.clashes -= usize::from(!field.allows(queen));
-        for diagonal in through(queen, field.n) {
+        for diagonal in queen.diagonals(field.n) {
             self.crowds[diagonal] -= 1;
             self.clashes -= usize::from(self.crowds[diagonal] > 0);
         }

@@ -12,6 +12,7 @@ use super::dice::{Dice, round_from};
 use super::field::Field;
 use super::meter::Meter;
 use crate::board::Square;
+use crate::deduce::Opening;
 use crate::error::{Error, Result};
 
 /// How many waiting rows a step tries to trade columns with before it disturbs a standing queen.

@@ -2,27 +2,26 @@
 //!
 //! Twenty rows confined to nineteen columns are plainly hopeless, yet a search would try every order of them.
 
+use super::{Opening, Spend};
 use crate::error::Result;
-use crate::solve::field::Field;
-use crate::solve::meter::Meter;
 
 /// Grows a matching row by row, along the shortest augmenting paths.
-pub(super) fn exists(field: &Field, meter: &mut Meter) -> Result<bool> {
-    let mut spare_columns: Vec<usize> = (0..field.free).collect();
+pub(super) fn exists(opening: &impl Opening, spend: Spend) -> Result<bool> {
+    let mut spare_columns: Vec<usize> = (0..opening.free()).collect();
     // The column of each row matched so far.
-    let mut columns = Vec::with_capacity(field.free);
+    let mut columns = Vec::with_capacity(opening.free());
     // The rows reached, each with the place in this list of the row that wants its column.
     let mut reached: Vec<(usize, usize)> = Vec::new();
     let mut unreached = Vec::new();
-    for new_row in 0..field.free {
+    for new_row in 0..opening.free() {
         reached.clear();
         reached.push((new_row, 0));
         let mut at = 0;
         let spare = loop {
             let Some(&(row, _)) = reached.get(at) else { return Ok(false) };
-            let allows = |column: usize| field.allows(field.crossing(row, column));
+            let allows = |column: usize| opening.allows(opening.crossing(row, column));
             let spare = spare_columns.iter().position(|&column| allows(column));
-            meter.spend(1 + spare.unwrap_or(spare_columns.len()))?;
+            spend(1 + spare.unwrap_or(spare_columns.len()))?;
             if let Some(spare) = spare {
                 break spare_columns.swap_remove(spare);
             }
@@ -30,7 +29,7 @@ pub(super) fn exists(field: &Field, meter: &mut Meter) -> Result<bool> {
                 unreached.clear();
                 unreached.extend(0..new_row);
             }
-            meter.spend(unreached.len())?;
+            spend(unreached.len())?;
             reached
                 .extend(unreached.extract_if(.., |other| allows(columns[*other])).map(|other| (other, at)));
             at += 1;

@@ -3,20 +3,19 @@
 //! Every free row and column gets one queen, so the sums of r + c, of c - r, and of their squares together
 //! are known in advance. The queens' diagonals are all different, and may be unable to reach those sums.
 
-use crate::solve::diagonals::through;
-use crate::solve::field::Field;
+use super::Opening;
 
 /// The test looks at every square, so it is left out above this many free rows.
 const LARGEST: usize = 1024;
 
-pub(super) fn are_reachable(field: &Field) -> bool {
-    let (n, free) = (field.n, field.free);
+pub(super) fn are_reachable(opening: &impl Opening) -> bool {
+    let (n, free) = (opening.size(), opening.free());
     if free > LARGEST {
         return true;
     }
     let mut is_open = vec![false; 4 * n];
-    for square in field.open_squares() {
-        through(square, n).into_iter().for_each(|diagonal| is_open[diagonal] = true);
+    for square in opening.open_squares() {
+        square.diagonals(n).into_iter().for_each(|diagonal| is_open[diagonal] = true);
     }
     // Each kind of diagonal is measured from the one through the centre of the board.
     let centres = [n as i128 - 1, 3 * n as i128];
@@ -26,7 +25,7 @@ pub(super) fn are_reachable(field: &Field) -> bool {
     };
     // Any pairing of the free rows with the free columns has the same sums as a solution.
     let paired = |kind: usize| {
-        (0..free).map(move |line| through(field.crossing(line, line), n)[kind] as i128 - centres[kind])
+        (0..free).map(move |line| opening.crossing(line, line).diagonals(n)[kind] as i128 - centres[kind])
     };
     let square = |offset: i128| offset * offset;
 
