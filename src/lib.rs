@@ -50,6 +50,8 @@ mod solve;
 
 pub use board::{Base, Flaw, Format, MAX_SEARCH_SIZE, MAX_SIZE, Puzzle, Solution, Square};
 pub use check::{Check, Fault, MAX_NAMED_FAULTS, Origin, PassedOver, Report, WrongTotal};
+#[doc(hidden)]
+pub use checkerboard::{Price, measure_prices};
 pub use count::{
     Audit, Audited, Count, CountMethod, Counted, Device, Estimate, Gathered, Merged, Recount, Setup, Status,
     Tally, count, merge, merge_into, status,

@@ -1,6 +1,8 @@
 //! Counts, against published values and the naive solver.
 
 mod common;
+#[path = "count/slides.rs"]
+mod slides;
 #[path = "count/tight.rs"]
 mod tight;
 
@@ -8,7 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use common::{known, naive, puzzles, queens, run, seeded};
 use proptest::prelude::*;
-use queens::CountMethod::{Auto, Backtrack, Checkerboard, Constraint};
+use queens::CountMethod::{Auto, Backtrack, Checkerboard, Constraint, Slide};
 use queens::{Cancel, Count, Error, Puzzle, Schedule, Simd};
 
 fn empty(n: usize) -> Count {
@@ -47,7 +49,7 @@ fn published_counts_up_to_21() {
 #[test]
 fn every_method_and_vector_path_gives_the_published_counts() {
     for simd in Simd::available() {
-        for (method, largest) in [(Constraint, 12), (Backtrack, 14), (Checkerboard, 17)] {
+        for (method, largest) in [(Constraint, 12), (Backtrack, 14), (Checkerboard, 17), (Slide, 16)] {
             (0..=largest).for_each(|n| assert_published(n, "all", &empty(n).method(method).simd(simd)));
             (1..=12).for_each(|n| {
                 assert_published(n, "unique", &empty(n).method(method).simd(simd).unique(true))

@@ -12,7 +12,7 @@ const TIMED_OUT: i32 = 124;
 
 pub(crate) fn checkerboard() {
     for (n, rounds) in [(19, 7), (20, 5), (21, 3)] {
-        lead(&format!("count {n} -j 2"), ("checkerboard", &n.to_string()), rounds, 2.0);
+        report(&format!("count {n} -j 2: s"), seconds(rounds, [&queens(format!("count {n} -j 2"))])[0], ..);
     }
     speed_up("count 19", 9);
     speed_up("count 20", 5);

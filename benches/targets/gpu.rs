@@ -9,7 +9,7 @@ pub(crate) fn first_card() {
     if let Err(error) = count(8).run() {
         return println!("  left out: {error}");
     }
-    for (n, least) in [(22, 1.0), (23, 1.0), (24, 2.0)] {
+    for (n, least) in [(22, 1.0), (23, 1.0), (24, 3.0)] {
         let what = format!("count {n} --device gpu:0");
         let ours = queens(format!("{what} --fresh --checkpoint saved{n}"));
         match baseline_on(default_threads(), "checkerboard-gpu", &n.to_string()) {

@@ -10,10 +10,14 @@ mod listing;
 mod long_counts;
 mod measure;
 mod puzzles;
+mod slides;
 mod solving;
 
 const GROUPS: &[(&str, fn())] = &[
     ("count", counting::checkerboard),
+    ("slides", slides::small),
+    ("slides-large", slides::large),
+    ("prices", slides::prices),
     ("backtrack", counting::backtrack),
     ("vectors", counting::vectors),
     ("options", counting::options),

@@ -1,104 +1,47 @@
-//! Running the pieces, the same way on the processor and on cards.
+//! Counting the pieces, the same way for both methods, on the processor and on cards.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::family::Family;
+use super::backend::{Backend, Batch, Plans};
 use super::layout::Layout;
-use super::model::Costs;
-use super::quarter::Set;
 use super::shared::Shared;
+use super::tile::is_planned;
 use crate::error::Result;
-pub(super) use crate::run::Check;
-use crate::run::{Access, Engine, Part, Piece, Pieces, Slice, Step, Task};
-
-/// Something that computes units.
-pub(super) trait Backend: Sync {
-    /// What the units with one set of even rows share. It is built once, for all workers.
-    type Row: Send + Sync;
-    /// One worker's buffers.
-    type Worker: Send;
-
-    /// The most bytes of one colour's sheets that a worker holds on the host.
-    const SHEET_BYTES: usize;
-
-    /// A worker that `is_timed` also keeps track of [`Backend::card_seconds`].
-    fn worker(&self, number: usize, is_timed: bool) -> Result<Self::Worker>;
-
-    fn row(&self, worker: &mut Self::Worker, family: &Family, costs: &Costs, even_rows: Set) -> Self::Row;
-
-    /// The sum of the values of the units that `odd_rows` makes with each of `rows`. All have weight.
-    fn units(
-        &self,
-        worker: &mut Self::Worker,
-        family: &Family,
-        rows: &[(Set, &Self::Row)],
-        odd_rows: Set,
-        check: Check,
-    ) -> Result<u128>;
-
-    /// Runs before any piece, and fails if the results could not be trusted.
-    fn verify(&self, _: &Layout, _: Check) -> Result<()> {
-        Ok(())
-    }
-
-    /// How long the worker's kernels since the last call would take while it shares its card.
-    fn card_seconds(&self, _: &mut Self::Worker) -> f64 {
-        0.0
-    }
-}
-
-/// The value of one unit, on a new worker with this number.
-pub(super) fn unit_value<B: Backend>(
-    backend: &B,
-    worker: usize,
-    (family, costs): (&Family, &Costs),
-    [even, odd]: [Set; 2],
-    check: Check,
-) -> Result<u128> {
-    let mut worker = backend.worker(worker, false)?;
-    let row = backend.row(&mut worker, family, costs, even);
-    backend.units(&mut worker, family, &[(even, &row)], odd, check)
-}
+use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Slice, Step, Task};
 
 pub(super) struct Checkerboard<B> {
     pub(super) layout: Layout,
     pub(super) backend: B,
 }
 
+/// A tile's plans, for each of its sets of even rows that needs any. They live as long as one of its tasks does.
+pub(super) struct TilePlans<P> {
+    tile: usize,
+    plans: Shared<Option<Plans<P>>>,
+}
+
 impl<B: Backend> Checkerboard<B> {
-    /// The sum of these units of `piece`, whose tile's `rows` are built.
+    fn unplanned(&self, tile: usize) -> Arc<TilePlans<B::Plan>> {
+        Arc::new(TilePlans { tile, plans: Shared::new(self.layout.tiles[tile].rows.len()) })
+    }
+
+    /// The value of a part that lies in `tile`, whose plans are built.
     fn sum(
         &self,
         worker: &mut B::Worker,
-        rows: &Shared<B::Row>,
-        piece: usize,
-        units: Range<usize>,
+        tile: &TilePlans<B::Plan>,
+        part: &Part,
         check: Check,
     ) -> Result<u128> {
-        let (tile, odd_rows) = self.layout.piece(piece);
-        let (family, _, even_rows) = self.layout.tile(tile);
-        let (height, mut sum) = (even_rows.len(), 0);
-        for (line, &odd) in
-            odd_rows.iter().enumerate().take(units.end.div_ceil(height)).skip(units.start / height)
-        {
-            let wanted: Vec<_> = (0..height)
-                .filter(|row| {
-                    units.contains(&(line * height + row)) && family.unit_weight(even_rows[*row], odd) > 0
-                })
-                .map(|row| (even_rows[row], rows.get(row)))
-                .collect();
-            if !wanted.is_empty() {
-                sum += self.backend.units(worker, family, &wanted, odd, check)?;
-            }
-        }
-        Ok(sum)
-    }
-
-    /// Room for the rows of the tile that `piece` is in.
-    fn rows(&self, piece: usize) -> Arc<Shared<B::Row>> {
-        Arc::new(Shared::new(self.layout.height(piece)))
+        let Layout { cut, costs, tiles, .. } = &self.layout;
+        let (family, costs) = (cut.family(part.piece), &costs[cut.band(part.piece).family]);
+        let values = self.layout.tiers(part).map(|tier| {
+            let plans =
+                tier.rows.filter_map(|row| tile.plans.get(row - tiles[tile.tile].rows.start).as_ref());
+            self.backend.units(worker, &Batch::new(family, costs, plans, tier.odd_rows), check)
+        });
+        values.sum()
     }
 }
 
@@ -108,15 +51,15 @@ impl<B: Backend> Pieces for Checkerboard<B> {
     }
 
     fn definition(&self) -> Vec<u32> {
-        self.layout.definition()
+        self.layout.cut.definition()
     }
 
     fn share(&self, part: &Part) -> f64 {
-        self.layout.unit_costs(part).map(|(_, cost)| cost).sum::<f64>() / self.layout.pieces[part.piece].cost
+        self.layout.step_costs(part).map(|(_, cost)| cost).sum::<f64>() / self.layout.pieces[part.piece].cost
     }
 
     fn memory(&self, pending: &[usize], workers: usize, access: Access) -> u64 {
-        self.layout.memory(pending, workers, access, B::SHEET_BYTES)
+        self.layout.memory(pending, workers, access)
     }
 
     fn stand_ins(&self, longest: f64) -> Vec<usize> {
@@ -126,11 +69,10 @@ impl<B: Backend> Pieces for Checkerboard<B> {
 
 impl<B: Backend> Engine for Checkerboard<B> {
     type Worker = B::Worker;
-    /// A tile's rows, which live for as long as one of its tasks does.
-    type Shared = Arc<Shared<B::Row>>;
+    type Shared = Arc<TilePlans<B::Plan>>;
 
     fn verify(&self, check: Check) -> Result<()> {
-        self.backend.verify(&self.layout, check)
+        self.backend.verify(check)
     }
 
     fn tasks<'a>(
@@ -138,9 +80,10 @@ impl<B: Backend> Engine for Checkerboard<B> {
         pending: &'a [Part],
         _: usize,
     ) -> impl Iterator<Item = Task<Self::Shared>> + Send + 'a {
-        self.layout.schedule(pending).into_iter().flat_map(|parts| {
-            let rows = self.rows(parts[0].piece);
-            parts.iter().map(move |part| Task { parts: vec![part.clone()], shared: rows.clone() })
+        self.layout.schedule(pending).into_iter().flat_map(move |(tile, parts)| {
+            let (shared, own) =
+                (self.unplanned(tile), parts.iter().map(move |part| self.layout.within(part, tile)));
+            own.filter(|parts| !parts.is_empty()).map(move |parts| Task { parts, shared: shared.clone() })
         })
     }
 
@@ -148,38 +91,46 @@ impl<B: Backend> Engine for Checkerboard<B> {
         self.backend.worker(number, is_sampler)
     }
 
-    fn prepare(&self, worker: &mut B::Worker, rows: &Self::Shared, piece: usize, check: Check) -> Result<()> {
-        let (family, costs, even_rows) = self.layout.tile(self.layout.piece(piece).0);
-        rows.build(check, |row| self.backend.row(worker, family, costs, even_rows[row]))
+    fn prepare(&self, worker: &mut B::Worker, tile: &Self::Shared, piece: usize, check: Check) -> Result<()> {
+        let Layout { cut, costs, tiles, .. } = &self.layout;
+        let (family, costs) = (cut.family(piece), &costs[cut.band(piece).family]);
+        let even_rows = &cut.even_rows(piece)[tiles[tile.tile].rows.clone()];
+        tile.plans.build(check, |row| {
+            is_planned(family, even_rows[row])
+                .then(|| self.backend.plans(worker, family, costs, even_rows[row]))
+        })
     }
 
     fn advance(
         &self,
         worker: &mut B::Worker,
-        rows: &Self::Shared,
+        tile: &Self::Shared,
         part: &Part,
         allowance: f64,
         check: Check,
     ) -> Result<Slice> {
-        let units = part.steps.start as usize..self.layout.reach(part, allowance);
-        let value = self.sum(worker, rows, part.piece, units.clone(), check)?;
-        let counted = Part { piece: part.piece, steps: part.steps.start..units.end as Step };
-        Ok(Slice { end: counted.steps.end, value, effort: Some(counted.cost(self)) })
+        let slice =
+            Part { piece: part.piece, steps: part.steps.start..self.layout.reach(part, allowance) as Step };
+        let value = self.sum(worker, tile, &slice, check)?;
+        Ok(Slice { end: slice.steps.end, value, effort: Some(slice.cost(self)) })
     }
 
     fn middle(&self, part: &Part) -> Option<Step> {
-        self.layout.middle(part).map(|unit| unit as Step)
+        self.layout.middle(part).map(|step| step as Step)
     }
 
     fn sample(&self, worker: &mut B::Worker, piece: usize, seed: u64, check: Check) -> Result<f64> {
-        let ((tile, odd_rows), height) = (self.layout.piece(piece), self.layout.height(piece));
-        let (rows, started) = (self.rows(piece), Instant::now());
-        self.prepare(worker, &rows, piece, check)?;
+        let (number, batch) = self.layout.sample(piece, seed);
+        let (tile, started) = (self.unplanned(number), Instant::now());
+        self.prepare(worker, &tile, piece, check)?;
         let planning = started.elapsed();
-        let first = seed as usize % odd_rows.len() * height;
-        self.sum(worker, &rows, piece, first..first + height, check)?;
-        let units = started.elapsed() - planning;
-        let on_host = planning.as_secs_f64() / self.layout.width(tile) as f64 + units.as_secs_f64();
-        Ok(on_host.max(self.backend.card_seconds(worker)) * odd_rows.len() as f64)
+        self.sum(worker, &tile, &batch, check)?;
+        let counting = started.elapsed() - planning;
+
+        let band = self.layout.cut.band(piece).pieces.clone();
+        let band_cost: f64 = self.layout.pieces[band].iter().map(|piece| piece.cost).sum();
+        let share_of_tile = batch.cost(self) * self.layout.tiles_of(piece).len() as f64 / band_cost;
+        let on_host = planning.as_secs_f64() * share_of_tile + counting.as_secs_f64();
+        Ok(on_host.max(self.backend.card_seconds(worker)) / self.share(&batch))
     }
 }

@@ -38,6 +38,7 @@ impl Masks {
     /// Appends the masks of `source[range]` that share no bit with `avoid`, each joined with `add`.
     #[inline(always)]
     pub(super) fn keep<V: Vector>(&mut self, source: &Self, range: Range<usize>, avoid: u64, add: u64) {
+        debug_assert!(range.end <= source.length);
         let (room, mut kept, mut at) = (self.room(range.len()), 0, range.start);
         while at < range.end {
             let (Some(from), Some(to)) = (source.data[at..].first_chunk(), room[kept..].first_chunk_mut())
@@ -53,6 +54,7 @@ impl Masks {
     /// Grows to `length`, which is at most `STEP` more, with masks that have every bit.
     #[inline(always)]
     pub(super) fn pad<const STEP: usize>(&mut self, length: usize) {
+        debug_assert!((self.length..=self.length + STEP).contains(&length));
         self.room(STEP)[..STEP].fill(u64::MAX);
         self.length = length;
     }
@@ -82,17 +84,6 @@ pub(super) struct List {
 }
 
 impl List {
-    /// Becomes these groups of `source`, of which there is at least one.
-    pub(super) fn copy(&mut self, source: &Self, groups: Range<usize>) {
-        let groups = &source.groups[groups];
-        let all = groups[0].start..groups[groups.len() - 1].end;
-        self.masks.clear();
-        self.masks.room(all.len())[..all.len()].copy_from_slice(&source.masks.data[all.clone()]);
-        self.masks.length = all.len();
-        self.groups.clear();
-        self.groups.extend(groups.iter().map(|group| group.start - all.start..group.end - all.start));
-    }
-
     /// Becomes the placements of `source` that share no diagonal with `avoid`.
     #[inline(always)]
     pub(super) fn filter<V: Vector>(&mut self, source: &Self, avoid: u64) {
@@ -116,25 +107,31 @@ pub(super) struct ListBuilder {
 }
 
 impl ListBuilder {
-    /// Makes `list` the first `groups` groups of placements that go with `black_rows`.
-    pub(super) fn build<V: Vector>(&mut self, side: &Side, black_rows: Set, groups: usize, list: &mut List) {
+    /// Makes `list` these groups of the placements on the side's share of `unit_rows`.
+    pub(super) fn build<V: Vector>(
+        &mut self,
+        side: &Side,
+        unit_rows: Set,
+        groups: Range<usize>,
+        list: &mut List,
+    ) {
+        let wanted = side.groups[groups].iter().map(|group| group.columns);
         let quarter = &side.quarter;
         let width = quarter.columns.count(quarter.n);
         self.by_columns.resize(1 << width, 0..0);
         self.by_columns[0] = 0..1;
         list.masks.clear();
         list.masks.push(0);
-        for (size, row) in (1..).zip(bits(side.rows(black_rows))) {
+        for (size, row) in (1..).zip(bits(side.rows(unit_rows))) {
             std::mem::swap(&mut self.earlier, &mut list.masks);
             list.masks.clear();
             match size == side.queens {
-                true => self.add_row::<V>(side, row, side.columns().take(groups), &mut list.masks),
+                true => self.add_row::<V>(side, row, wanted.clone(), &mut list.masks),
                 false => self.add_row::<V>(side, row, sets_of(size, width), &mut list.masks),
             }
         }
         list.groups.clear();
-        list.groups
-            .extend(side.columns().take(groups).map(|columns| self.by_columns[columns as usize].clone()));
+        list.groups.extend(wanted.map(|columns| self.by_columns[columns as usize].clone()));
     }
 
     fn add_row<V: Vector>(

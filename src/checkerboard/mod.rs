@@ -1,31 +1,47 @@
-//! The checkerboard count, which never visits a solution. docs/checkerboard.md explains it.
+//! The checkerboard count, which never visits a solution. docs/checkerboard.md explains it, and its words.
 //!
 //! Queens on black and on white squares can clash only along rows and columns. So for each way to share
 //! those out, the two colours are counted apart and the counts are multiplied.
 //!
-//! - The mathematics: `quarter`, `symmetry`, `side`, `spread` and `family`.
-//! - The work: `layout` cuts it into pieces, `model` prices them, and `engine` runs them.
-//! - The two sides of a join: `list` for the lanes, and `plan` for the walked side.
-//! - The inner loops: `cpu` and `gpu`.
+//! - What is to be computed: a `family`, made by `symmetry` for the checkerboard method or by `slide`. It has
+//!   a `join` or two for each `role`, with a `side` on each of two `quarter`s, and perhaps a `fold`.
+//! - How a join is done: start with `join`. `planner` and `pins` prepare its walked side, and `list` its lanes.
+//!   `model` chooses the pins, from `odds` and `prices`.
+//! - Who does it: a `backend`, which is `cpu` or `gpu`.
+//! - How it is shared out: `cut` makes the pieces, `tile`, `layout` and `slices` the tasks, and `engine` counts them.
 
+mod backend;
 mod cpu;
+mod cut;
 mod engine;
 mod family;
+mod fold;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
+mod join;
 mod layout;
 mod list;
 mod model;
-mod plan;
+mod motion;
+mod odds;
+mod pins;
+mod planner;
+mod prices;
 mod quarter;
+mod role;
 mod shared;
 mod side;
+mod slices;
+mod slide;
 mod spread;
 mod symmetry;
 #[cfg(test)]
 mod tests;
+mod tile;
 
 use std::sync::Arc;
 
+pub use cpu::{Price, measure_prices};
 pub(crate) use gpu::{Card, default_workers, open as open_cards};
 
 use crate::board::OpenSquares;
@@ -35,12 +51,15 @@ use crate::simd::{Instructions, Kernel, Vector};
 use cpu::Cpu;
 use engine::Checkerboard;
 use family::Family;
-use gpu::Gpu;
 use layout::Layout;
+use model::Costs;
+use prices::Prices;
 
 /// What a count runs on, and how.
 #[derive(Clone, Copy)]
 pub(crate) struct Options<'a> {
+    /// Whether to count by slides, which needs an empty board.
+    pub(crate) slides: bool,
     pub(crate) instructions: Instructions,
     /// None for the processor.
     pub(crate) cards: &'a [Arc<Card>],
@@ -62,23 +81,28 @@ pub(crate) fn job(board: &OpenSquares, options: Options) -> Result<Job> {
 
         fn run<V: Vector>(self) -> Result<Job> {
             let Options { cards, workers, adds_pin, .. } = self.options;
-            let mut layout =
-                Layout::new(self.families, if cards.is_empty() { &cpu::PRICES } else { &gpu::PRICES });
-            if adds_pin {
-                layout.add_pin();
-            }
+            let lay_out = |prices: &Prices| {
+                let mut layout = Layout::new(self.families, prices);
+                layout.costs.iter_mut().filter(|_| adds_pin).for_each(Costs::add_pin);
+                layout
+            };
             if cards.is_empty() {
-                return Ok(Job::new(Checkerboard { backend: Cpu::<V>::new(), layout }));
+                return Ok(Job::new(Checkerboard {
+                    backend: Cpu::<V>::new(),
+                    layout: lay_out(&cpu::PRICES),
+                }));
             }
-            let backend = Gpu::<V>::new(cards.to_vec(), workers, &layout.families)?;
-            Ok(Job::new(Checkerboard { backend, layout }))
+            gpu::job::<V>(cards, workers, lay_out)
         }
     }
 
-    options.instructions.run(Build { families: Family::all(board), options })
+    let families = if options.slides { slide::families(board) } else { symmetry::families(board) };
+    options.instructions.run(Build { families, options })
 }
 
-/// About what one core takes, with 512-bit vectors.
+/// About what one core takes by the checkerboard method, with 512-bit vectors.
 pub(crate) fn expected_seconds(board: &OpenSquares) -> f64 {
-    if board.n < 2 { 0.0 } else { layout::expected_seconds(&Family::all(board), &cpu::PRICES) }
+    // Where this is near to backtracking, the sparse join makes no difference worth the time to price it.
+    let prices = Prices { sparse: None, ..cpu::PRICES };
+    if board.n < 2 { 0.0 } else { layout::expected_seconds(&symmetry::families(board), &prices) }
 }

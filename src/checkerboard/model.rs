@@ -1,235 +1,310 @@
-//! Guessing what a join costs, to choose its pins, weigh progress and compare methods.
+//! Guessing what a join costs, to choose its pins and its packing, weigh progress and compare methods.
 //!
-//! Nothing here changes a piece or its value. The guesses follow from n, the numbers of queens and the
-//! open squares, so they carry over to boards too large to tune on.
+//! Nothing here changes a piece or its value. `odds` says how many placements to expect, this counts the steps
+//! that they lead to, and a device's `Prices` say what each step costs.
 
 use super::family::Family;
+use super::join::{Join, Shape};
+use super::odds::Odds;
+use super::pins::MAX_FREE_ROWS;
+use super::prices::{JoinPrices, Packing, Prices};
 use super::quarter::Set;
-use super::side::{Colour, Side};
-use crate::board::bits;
-use crate::simd::MAX_WORDS;
+use super::role::{ByRole, Role};
+use super::side::Side;
 
-/// Less than a real cycle: it is fitted to whole counts from n = 14 to 19, where the choice of method depends on it.
-const CYCLE_SECONDS: f64 = 0.15e-9;
-/// Each half of a plan has at most three rows.
-pub(super) const MAX_FREE_ROWS: usize = 6;
+/// With fewer free rows, a branch has too few leaves to be worth a sheet.
+const FEWEST_FREE_ROWS: usize = 3;
+/// A group has one bundle, and one more for each so many leaves: between the processor's 16 and a card's 64.
+const LEAVES_PER_BUNDLE: f64 = 24.0;
+/// A group's last chunk is half empty on average, and all but empty if the group is far shorter than a chunk.
+/// This is how fast the one case gives way to the other, by a group's length in chunks.
+const SHORT_GROUP_DECAY: f64 = 2.5;
+/// Crediting slows by this power of a stripe's cells, beyond the number that fits the nearest cache. Fitted
+/// to units of n = 22 to 26.
+const CACHED_CELLS: f64 = 30_000.0;
+const CREDIT_SLOWING: f64 = 0.15;
+/// The share of a tile's even rows that make a unit with a given set of odd rows, in the batches that take
+/// most of the time.
+const BATCH_SHARE: f64 = 0.7;
+/// Neighbouring rows agree in the middle of the board. So a tile has every pattern of pin rows only if it is
+/// at least this share of its family.
+const VARIED_TILE: f64 = 0.25;
 
-/// What the steps of a join cost on some device, in cycles. Pairs are for the light and the heavy colour.
-#[derive(Clone, Copy)]
-pub(super) struct Prices {
-    /// The placements in a chunk, and in a block.
-    pub(super) chunk: [f64; 2],
-    pub(super) block: f64,
-    /// The leaves that pad a run, on average.
-    pub(super) padding: f64,
-    /// For each block: a leaf, an entry, crediting a run, and starting a branch.
-    pub(super) leaf: f64,
-    pub(super) entry: f64,
-    pub(super) credit: [f64; 2],
-    pub(super) branch: f64,
-    /// For each sheet: taking up a group, filtering a placement, and transposing one that is kept.
-    pub(super) group: f64,
-    pub(super) filtering: f64,
-    pub(super) transposing: f64,
-    /// Whether sheets that differ in their last pin share the filtering by the others.
-    pub(super) shares_filtering: bool,
-    /// The bytes of sheets that can be kept for the next unit.
-    pub(super) kept_sheets: f64,
-    /// The cells of a table that stay in the cache.
-    pub(super) stripe_cells: usize,
+/// The host's work around the joins, in cycles, from profiles of whole counts. No choice hangs on these.
+mod host {
+    /// Listing: a placement, a wanted group, and any set of columns.
+    pub(super) const PLACEMENT: f64 = 4.0;
+    pub(super) const GROUP: f64 = 300.0;
+    pub(super) const COLUMN_SET: f64 = 15.0;
+    /// Planning: a leaf, a bundle or an entry, a group in each branch, and starting.
+    pub(super) const LEAF: f64 = 25.0;
+    pub(super) const BUNDLE_OR_ENTRY: f64 = 40.0;
+    pub(super) const GROUP_PER_BRANCH: f64 = 15.0;
+    pub(super) const PLAN: f64 = 5000.0;
+    /// Weighing a cell, folding one, and starting a unit's join.
+    pub(super) const CELL: f64 = 0.2;
+    pub(super) const FOLDED_CELL: f64 = 1.0;
+    pub(super) const JOIN: f64 = 1000.0;
 }
 
-impl Prices {
-    /// How many of `lanes` groups to take at a time: whole vectors, in stripes that are about equal.
-    pub(super) fn stripe(&self, walked: usize, lanes: usize) -> usize {
-        /// A narrower stripe's last block would be too large a part of it.
-        const NARROWEST: usize = 4 * MAX_WORDS;
-        let widest = (self.stripe_cells / walked).max(NARROWEST.min(self.stripe_cells));
-        lanes.div_ceil(lanes.div_ceil(widest)).next_multiple_of(MAX_WORDS)
+/// The bytes of a leaf, a bundle or an entry in a plan; of a branch's own record, roughly; and of a placement and a
+/// group in a list.
+const PAIR_BYTES: f64 = 4.0;
+const BRANCH_BYTES: f64 = 80.0;
+const PLACEMENT_BYTES: f64 = 8.0;
+const GROUP_BYTES: f64 = 16.0;
+
+/// A family's join, as it is in the average unit.
+struct Typical {
+    n: f64,
+    walked: Odds,
+    lanes: Odds,
+    walked_groups: f64,
+    lane_groups: f64,
+    /// The share of all patterns of pin rows that one tile has.
+    variety: f64,
+    /// The units that share a list, and those that share a plan.
+    units_per_list: f64,
+    units_per_plan: f64,
+}
+
+/// What a plan has for each walked group.
+struct PlanSize {
+    /// Of the whole plan, each with a sheet.
+    branches: f64,
+    leaves: f64,
+    bundles: f64,
+    entries: f64,
+}
+
+impl Typical {
+    fn new(family: &Family, join: &Join, height: usize) -> Self {
+        let sets = family.even_rows.len() as f64;
+        let mean_groups = |side: &Side| {
+            let groups = family.even_rows.iter().map(|&even| side.groups_up_to(family.key(even)));
+            (groups.sum::<usize>() as f64 / sets).max(1.0)
+        };
+        Self {
+            n: family.n() as f64,
+            walked: Odds::of(&join.walked, family.even_rows[0]),
+            lanes: Odds::of(&join.lanes, family.odd_rows[0]),
+            walked_groups: mean_groups(&join.walked),
+            lane_groups: mean_groups(&join.lanes),
+            variety: (height as f64 / sets / VARIED_TILE).min(1.0),
+            units_per_list: BATCH_SHARE * height as f64,
+            units_per_plan: family.odd_rows.len() as f64,
+        }
+    }
+
+    fn plan_size(&self, pins: usize) -> PlanSize {
+        let (walked, free) = (&self.walked, self.walked.queens - pins);
+        let (leaves, branches) = (walked.group_size(), walked.placements(pins, walked.columns, 0).max(1.0));
+        // A group's leaves fall at random into the branches whose pins are on its columns.
+        let own_branches = walked.placements(pins, walked.queens as f64, 0).max(1.0);
+        let bundles = own_branches * (1.0 - (-leaves / own_branches).exp()) + leaves / LEAVES_PER_BUNDLE;
+        let on_rows = |rows: usize| walked.placements(rows, walked.columns, pins);
+        let products = |half: usize| (2..=half).map(on_rows).sum::<f64>();
+        let entries = free as f64 * on_rows(1) + products(free / 2) + products(free.div_ceil(2));
+        PlanSize { branches, leaves, bundles, entries: entries * branches / self.walked_groups }
+    }
+
+    /// The placements of a lane group that so many pins leave safe.
+    fn survivors(&self, pins: usize) -> f64 {
+        self.lanes.group_size() * self.lanes.survival(&self.walked).powi(pins as i32)
+    }
+
+    fn cost(&self, pins: usize, join: &JoinPrices, prices: &Prices) -> JoinCost {
+        let PlanSize { branches, leaves, bundles, entries } = self.plan_size(pins);
+        let branches_per_group = branches / self.walked_groups;
+        let shape = Shape { walked: self.walked_groups as usize, lanes: self.lane_groups as usize };
+        let stripe = self.lane_groups.min(prices.stripe_width(shape, join.packing) as f64);
+
+        // What a lane group takes of one sheet.
+        let chunks = self.survivors(pins) / join.chunk;
+        let empty_part = match join.packing {
+            Packing::Dense => (1.0 + (-SHORT_GROUP_DECAY * chunks).exp()) / 2.0,
+            Packing::Sparse => 0.0,
+        };
+        let placements = (chunks + empty_part) * join.chunk;
+
+        // A walked group against one block of each of its sheets.
+        let slowing = (self.walked_groups * stripe / CACHED_CELLS).max(1.0).powf(CREDIT_SLOWING);
+        let a_block = (leaves + bundles * join.padding) * join.leaf
+            + bundles * join.credit * slowing
+            + entries * join.entry
+            + branches_per_group * join.branch;
+
+        // A lane group's part in all the sheets of a plan. Those that cannot be kept are packed for each unit.
+        let filtered = self.survivors(if prices.shares_filtering { pins.saturating_sub(1) } else { 0 });
+        let sheet_cycles =
+            branches * (join.group + join.filtering * filtered + join.transposing * placements);
+        let (sheet_bytes, shared) = match (join.packing, prices.kept_sheets) {
+            (Packing::Dense, Some(budget)) => {
+                let bytes = branches * placements * (self.n + 1.0) / 4.0;
+                (bytes * stripe / self.lane_groups, (budget / (bytes * stripe)).min(1.0))
+            }
+            _ => (0.0, 1.0),
+        };
+        // Each further pin parts a tile's rows into more classes, each with sheets of its own.
+        let classes = 1.0 + (2f64.powi(pins as i32) - 1.0) * self.variety;
+
+        let pairs = match join.packing {
+            Packing::Dense => leaves + bundles * (1.0 + join.padding),
+            // A leaf's group is half a pair.
+            Packing::Sparse => 1.5 * leaves,
+        };
+        JoinCost {
+            pins,
+            packing: join.packing,
+            cell: placements / prices.block * a_block + (1.0 - shared) * sheet_cycles / self.walked_groups,
+            // A stripe's last block is half empty.
+            walked: a_block / 2.0 * self.lane_groups / stripe,
+            lanes: shared * sheet_cycles * classes + host::PLACEMENT * self.lanes.group_size() + host::GROUP,
+            planning: host::LEAF * leaves
+                + host::BUNDLE_OR_ENTRY * (bundles + entries)
+                + host::GROUP_PER_BRANCH * branches,
+            plan_bytes: PAIR_BYTES * (pairs + entries) + BRANCH_BYTES * branches_per_group,
+            list_bytes: PLACEMENT_BYTES * self.lanes.group_size() + GROUP_BYTES,
+            sheet_bytes,
+        }
+    }
+
+    /// A unit's share of everything.
+    fn cycles(&self, cost: &JoinCost) -> f64 {
+        (cost.cell * self.lane_groups + cost.walked + cost.planning / self.units_per_plan)
+            * self.walked_groups
+            + cost.lanes * self.lane_groups / self.units_per_list
+    }
+
+    fn cheapest(&self, role: Role, prices: &Prices) -> JoinCost {
+        let queens = self.walked.queens;
+        let pins = queens.saturating_sub(MAX_FREE_ROWS)..=queens.saturating_sub(FEWEST_FREE_ROWS);
+        let sparse = prices.sparse.iter().filter(|_| role == Role::Heavy && self.is_crowded());
+        let kinds = std::iter::once(&prices.dense[role]).chain(sparse);
+        let costs = kinds.flat_map(|join| pins.clone().map(move |pins| self.cost(pins, join, prices)));
+        costs.min_by(|a, b| self.cycles(a).total_cmp(&self.cycles(b))).expect("there is a way to pin")
+    }
+
+    /// Whether safe pairs are so rare that visiting them costs less than finding them.
+    fn is_crowded(&self) -> bool {
+        /// The colour has at least this many queens more than half. With 3 the sparse join was level with the
+        /// dense one, and with 2 up to three times slower.
+        const EXCESS: f64 = 3.5;
+
+        (self.walked.queens + self.lanes.queens) as f64 >= self.n / 2.0 + EXCESS
     }
 }
 
-/// The expected shape of one side of a join.
-struct Shape {
-    /// The queens that have a choice of squares, and the columns that they choose from.
-    queens: usize,
-    width: f64,
-    /// The share of those squares that is open.
-    open: f64,
-    /// The chance that two queens miss each other's diagonals.
-    apart: f64,
-    groups: f64,
-}
-
-impl Shape {
-    fn of(side: &Side, black_rows: Set, groups: f64) -> Self {
-        let quarter = &side.quarter;
-        let choices = || quarter.open.iter().filter(|open| open.count_ones() > 1);
-        let width = f64::from(choices().fold(0, |all, open| all | open).count_ones()).max(1.0);
-        let squares: f64 = choices().map(|open| f64::from(open.count_ones())).sum();
-        let queens = side.queens - forced_rows(side, black_rows);
-        let apart = (-(2.7 + 0.08 * queens as f64) / quarter.n as f64).exp();
-        Self { queens, width, open: squares / width / choices().count().max(1) as f64, apart, groups }
-    }
-
-    /// The placements of `queens` among `width` columns, with `pins` already there.
-    fn placements(&self, queens: usize, width: f64, pins: usize) -> f64 {
-        let choices =
-            |queen: usize| (width - queen as f64).max(0.0) * self.open * self.apart.powi(queen as i32);
-        (pins..pins + queens).map(choices).product()
-    }
-
-    fn group_size(&self) -> f64 {
-        self.placements(self.queens, self.queens as f64, 0)
-    }
-}
-
-/// A colour's join with some number of pins.
-#[derive(Clone, Copy, Default)]
+/// One way to do a join, and what it costs.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct JoinCost {
     pub(super) pins: usize,
-    /// Cycles for a cell, for a walked group of a unit, and for a lane group of a tile's sheets and list.
+    pub(super) packing: Packing,
+    /// Cycles for a cell, for a walked group of a unit, and for a lane group of a batch's list and sheets.
     cell: f64,
     walked: f64,
     lanes: f64,
     /// The cycles and bytes that a walked group adds to a plan.
     planning: f64,
-    pub(super) plan_bytes: f64,
-    /// The bytes that a lane group adds to a list, and to the sheets.
-    pub(super) list_bytes: f64,
-    pub(super) sheet_bytes: f64,
+    plan_bytes: f64,
+    /// The bytes that a lane group adds to a list, and to the sheets that are kept.
+    list_bytes: f64,
+    sheet_bytes: f64,
 }
 
-impl JoinCost {
-    /// `variety` is the share of all patterns of pin rows that one tile has.
-    fn new(
-        [walked, lanes]: [&Shape; 2],
-        pins: usize,
-        variety: f64,
-        n: f64,
-        role: usize,
-        prices: &Prices,
-    ) -> Self {
-        let (leaves, free) = (walked.group_size(), walked.queens - pins);
-        let branches = walked.placements(pins, walked.width, 0).max(1.0);
-        let choices = walked.placements(pins, walked.queens as f64, 0).max(1.0);
-        let runs = choices * (1.0 - (-leaves / choices).exp()) + leaves / 24.0;
-        let half =
-            |rows: usize| (2..=rows).map(|rows| walked.placements(rows, walked.width, pins)).sum::<f64>();
-        let entries =
-            free as f64 * walked.placements(1, walked.width, pins) + half(free / 2) + half(free.div_ceil(2));
-        let entries = entries * branches / walked.groups;
-
-        let crowding = (walked.queens + lanes.queens) as f64 / n;
-        let survives = (-2.4 * lanes.queens as f64 / n / (1.0 - 0.8 * crowding)).exp();
-        let full_chunks = lanes.group_size() * survives.powi(pins as i32) / prices.chunk[role];
-        let blocks =
-            (full_chunks + 0.5 + 0.5 * (-2.5 * full_chunks).exp()) * prices.chunk[role] / prices.block;
-
-        // Crediting touches the table at random, and slows as that outgrows the caches.
-        let stripe = lanes.groups.min(prices.stripe(walked.groups as usize, lanes.groups as usize) as f64);
-        let credit = prices.credit[role] * (walked.groups * stripe / 30_000.0).max(1.0).powf(0.15);
-        let a_block = (leaves + runs * prices.padding) * prices.leaf
-            + runs * credit
-            + entries * prices.entry
-            + branches * prices.branch / walked.groups;
-        let shared_pins = if prices.shares_filtering { pins.saturating_sub(1) } else { 0 };
-        let filtered = lanes.group_size() * survives.powi(shared_pins as i32);
-        let packing = branches
-            * (prices.group + prices.filtering * filtered + prices.transposing * blocks * prices.block);
-        let sheet_bytes = branches * blocks * prices.block * (n + 1.0) / 4.0;
-        let kept = (prices.kept_sheets / (sheet_bytes * stripe)).min(1.0);
-        // Each further pin parts a tile's rows into more classes, each with sheets of its own.
-        let classes = 1.0 + (2f64.powi(pins as i32) - 1.0) * variety;
-        Self {
-            pins,
-            cell: blocks * a_block + (1.0 - kept) * packing / walked.groups,
-            walked: a_block / 2.0 * lanes.groups / stripe,
-            lanes: kept * packing * classes + 4.0 * lanes.group_size() + 300.0,
-            planning: 25.0 * leaves + 40.0 * (runs + entries) + 15.0 * branches,
-            plan_bytes: 4.0 * (leaves + runs * (1.0 + prices.padding) + entries)
-                + 80.0 * branches / walked.groups,
-            list_bytes: 8.0 * lanes.group_size() + 16.0,
-            sheet_bytes: sheet_bytes * stripe / lanes.groups,
-        }
-    }
-}
-
-/// The cheapest joins of a family.
+/// The cheapest way to do each of a family's joins.
 pub(super) struct Costs {
-    pub(super) joins: [JoinCost; 2],
+    pub(super) joins: ByRole<Vec<JoinCost>>,
+    pub(super) prices: Prices,
 }
 
 impl Costs {
     /// For tiles of `height` sets of even rows.
     pub(super) fn of(family: &Family, height: usize, prices: &Prices) -> Self {
-        let (even, odd) = (family.even_rows[0], family.odd_rows[0]);
-        let mean = |count: &dyn Fn(Set) -> usize| {
-            family.even_rows.iter().map(|&even| count(even) as f64).sum::<f64>()
-                / family.even_rows.len() as f64
-        };
-        // Neighbouring rows agree in the middle of the board, so a small part of a family has few patterns.
-        let variety = (4.0 * height as f64 / family.even_rows.len() as f64).min(1.0);
-        let joins = [0, 1].map(|role| {
-            let Colour { walked, lanes } = family.colours()[role];
-            let n = walked.quarter.n as f64;
-            let shape =
-                |side: &Side, rows| Shape::of(side, rows, mean(&|even| side.groups_for(even)).max(1.0));
-            let (walked, lanes) = (shape(walked, even), shape(lanes, odd));
-            let a_unit = |cost: &JoinCost| {
-                (cost.cell * lanes.groups + cost.walked) * walked.groups
-                    + cost.lanes * lanes.groups / (0.7 * height as f64)
-                    + cost.planning * walked.groups / family.odd_rows.len() as f64
-            };
-            let pins = walked.queens.saturating_sub(MAX_FREE_ROWS)..walked.queens.saturating_sub(3) + 1;
-            let joins = pins.map(|pins| JoinCost::new([&walked, &lanes], pins, variety, n, role, prices));
-            joins.min_by(|a, b| a_unit(a).total_cmp(&a_unit(b))).unwrap_or_default()
-        });
-        Self { joins }
+        let cheapest = |role, join| Typical::new(family, join, height).cheapest(role, prices);
+        let joins =
+            ByRole::from_fn(|role| family.joins[role].iter().map(|join| cheapest(role, join)).collect());
+        Self { joins, prices: *prices }
     }
 
-    /// The sum over both colours of `amount`, which is given their numbers of walked and lane groups.
-    pub(super) fn total(
+    /// Makes every join pin one more queen. No value changes, but hardly a step of the way to it stays.
+    pub(super) fn add_pin(&mut self) {
+        self.joins.light.iter_mut().chain(&mut self.joins.heavy).for_each(|join| join.pins += 1);
+    }
+
+    #[cfg(feature = "gpu")]
+    pub(super) fn pin_exactly(&mut self, pins: ByRole<usize>) {
+        self.joins.light.iter_mut().for_each(|join| join.pins = pins.light);
+        self.joins.heavy.iter_mut().for_each(|join| join.pins = pins.heavy);
+    }
+
+    /// The sum of `amount` over each colour's joins, in units with these even rows.
+    fn total(
         &self,
         family: &Family,
         even_rows: Set,
-        amount: impl Fn(&JoinCost, f64, f64) -> f64,
-    ) -> f64 {
-        let [walked, lanes] = family.shape(even_rows).map(|groups| groups as f64);
-        amount(&self.joins[0], walked, lanes) + amount(&self.joins[1], lanes, walked)
+        amount: impl Fn(&Join, &JoinCost, Shape) -> f64,
+    ) -> Amount {
+        let key = family.key(even_rows);
+        Amount(ByRole::from_fn(|role| {
+            let joins = family.joins[role].iter().zip(&self.joins[role]);
+            joins.map(|(join, cost)| amount(join, cost, join.shape(key))).sum()
+        }))
     }
 
-    pub(super) fn unit_seconds(&self, family: &Family, even_rows: Set) -> f64 {
-        CYCLE_SECONDS
-            * self.total(family, even_rows, |join, walked, lanes| {
-                ((join.cell + 0.2) * lanes + join.walked) * walked + 1000.0
-            })
+    /// The seconds that a unit takes, by its members.
+    pub(super) fn unit(&self, family: &Family, even_rows: Set) -> Amount {
+        self.total(family, even_rows, |join, cost, shape| {
+            let cell = cost.cell + host::CELL + join.fold.as_ref().map_or(0.0, |_| host::FOLDED_CELL);
+            self.prices.cycle_seconds
+                * (cell * shape.cells() as f64 + cost.walked * shape.walked as f64 + host::JOIN)
+        })
     }
 
-    /// For the lists and sheets of one set of odd rows, in a tile whose largest even rows are these.
-    pub(super) fn packing_seconds(&self, family: &Family, even_rows: Set) -> f64 {
-        let column_sets = f64::from(1 << (family.light.walked.quarter.n / 2));
-        CYCLE_SECONDS
-            * self.total(family, even_rows, |join, _, lanes| join.lanes * lanes + 15.0 * column_sets)
+    /// The seconds that a batch's lists and sheets take, by its motions. These are its widest even rows.
+    pub(super) fn batch(&self, family: &Family, even_rows: Set) -> Amount {
+        let column_sets = f64::from(1 << (family.n() / 2));
+        self.total(family, even_rows, |_, cost, shape| {
+            self.prices.cycle_seconds * (cost.lanes * shape.lanes as f64 + host::COLUMN_SET * column_sets)
+        })
+    }
+
+    /// The bytes of those lists and sheets, in a batch with so many motions.
+    pub(super) fn batch_bytes(&self, family: &Family, even_rows: Set, motions: usize) -> f64 {
+        /// A list is built from one of about its size, and filtered into shorter ones. The sparse join also tags it.
+        const LIST_COPIES: f64 = 3.0;
+        /// Vectors of sheets have room to spare.
+        const SPARE_ROOM: f64 = 1.5;
+
+        let lists = self.total(family, even_rows, |_, cost, shape| {
+            LIST_COPIES
+                * cost.list_bytes
+                * shape.lanes.min(self.prices.stripe_width(shape, cost.packing)) as f64
+        });
+        let Amount(sheets) = self
+            .total(family, even_rows, |_, cost, shape| SPARE_ROOM * cost.sheet_bytes * shape.lanes as f64);
+        let kept = |bytes: f64| bytes.min(self.prices.sheet_budget(1) as f64);
+        lists.with_light_times(motions) + kept(sheets.light * motions as f64) + kept(sheets.heavy)
     }
 
     pub(super) fn planning_seconds(&self, family: &Family, even_rows: Set) -> f64 {
-        CYCLE_SECONDS * self.total(family, even_rows, |join, walked, _| join.planning * walked + 5000.0)
+        let cycles =
+            self.total(family, even_rows, |_, cost, shape| cost.planning * shape.walked as f64 + host::PLAN);
+        self.prices.cycle_seconds * cycles.with_light_times(family.images(even_rows).len())
+    }
+
+    pub(super) fn plan_bytes(&self, family: &Family, even_rows: Set) -> f64 {
+        let bytes = self.total(family, even_rows, |_, cost, shape| cost.plan_bytes * shape.walked as f64);
+        bytes.with_light_times(family.images(even_rows).len())
     }
 }
 
-/// A side's rows, best pin first, and how many to pin so that `pins` of them have a choice.
-///
-/// A row with one open square is pinned for nothing. After those, central queens attack the most.
-pub(super) fn pinning(side: &Side, black_rows: Set, pins: usize) -> (Vec<usize>, usize) {
-    let quarter = &side.quarter;
-    let mut rows: Vec<_> = bits(side.rows(black_rows)).collect();
-    rows.sort_by_key(|&row| (quarter.open[row].count_ones() > 1, quarter.rows.offset(quarter.n, row).abs()));
-    let pins = (forced_rows(side, black_rows) + pins)
-        .clamp(rows.len().saturating_sub(MAX_FREE_ROWS), rows.len() - 1);
-    (rows, pins)
-}
+/// Seconds or bytes, of which the light colour's are needed once for each motion.
+#[derive(Clone, Copy)]
+pub(super) struct Amount(ByRole<f64>);
 
-fn forced_rows(side: &Side, black_rows: Set) -> usize {
-    bits(side.rows(black_rows)).filter(|&row| side.quarter.open[row].count_ones() <= 1).count()
+impl Amount {
+    pub(super) fn with_light_times(self, motions: usize) -> f64 {
+        self.0.heavy + self.0.light * motions as f64
+    }
 }

@@ -24,6 +24,15 @@ impl Parity {
         (1 << self.count(n)) - 1
     }
 
+    pub(super) fn other(self) -> Self {
+        if self == Self::Even { Self::Odd } else { Self::Even }
+    }
+
+    /// `set` back to front, among the lines of this parity.
+    pub(super) fn reverse(self, n: usize, set: Set) -> Set {
+        set.reverse_bits() >> (Set::BITS as usize - self.count(n))
+    }
+
     /// Twice the offset of row `index` of this parity from the middle of the board.
     pub(super) fn offset(self, n: usize, index: usize) -> i32 {
         2 * (2 * index + self as usize) as i32 + 1 - n as i32
@@ -37,6 +46,14 @@ pub(super) fn sets_of(size: usize, count: usize) -> impl Iterator<Item = Set> + 
         (set != 0).then(|| carried | (carried ^ set) >> (set.trailing_zeros() + 2))
     };
     std::iter::successors(Some((1 << size) - 1), next).take_while(move |set| set >> count == 0)
+}
+
+/// Numbers sets of rows so that neighbours agree in the middle of the board, and so have the same pins.
+/// The most central line is the highest bit.
+pub(super) fn centre_first(n: usize, parity: Parity) -> impl Fn(Set) -> Set {
+    let mut outward: Vec<_> = bits(parity.all(n)).collect();
+    outward.sort_by_key(|&line| parity.offset(n, line).abs());
+    move |set| outward.iter().fold(0, |number, line| number << 1 | set >> line & 1)
 }
 
 /// The squares with rows of one parity and columns of one parity. They all have one colour.
@@ -60,6 +77,11 @@ impl Quarter {
             of_parity.map(|column| 1 << (column / 2)).sum()
         });
         Self { n: board.n, rows, columns, open }
+    }
+
+    /// The bits in a mask, and so the planes in a block.
+    pub(super) fn planes(&self) -> usize {
+        2 * self.n
     }
 
     /// The numbers of the two diagonals through a square.

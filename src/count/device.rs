@@ -76,7 +76,9 @@ impl Hardware {
 
     /// What a checkpoint calls it.
     pub(super) fn name(&self) -> String {
-        if self.cards.is_empty() { processor_name() } else { self.device().to_string() }
+        let mut models: Vec<_> = self.cards.iter().map(|card| card.name().unwrap_or("GPU".into())).collect();
+        models.dedup();
+        if models.is_empty() { processor_name() } else { models.join(", ") }
     }
 
     pub(super) fn device(&self) -> Device {

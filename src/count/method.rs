@@ -19,7 +19,7 @@ use crate::simd::{Instructions, Simd};
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum CountMethod {
-    /// The method of the checkpoint, if there is one, or else the faster for this puzzle.
+    /// The method of the checkpoint, if there is one, or else the fastest for this puzzle.
     #[default]
     #[serde(skip_deserializing)]
     Auto,
@@ -29,6 +29,15 @@ pub enum CountMethod {
     Backtrack,
     /// Visits every solution, filling next the row or column with the fewest open squares. For tight puzzles.
     Constraint,
+    /// Like `Checkerboard`, and counts a colour once for all the places that it can slide to. Empty boards only.
+    Slide,
+}
+
+impl CountMethod {
+    /// Whether it counts the two colours apart, which is all that a card can do.
+    fn parts_colours(self) -> bool {
+        matches!(self, Self::Checkerboard | Self::Slide)
+    }
 }
 
 /// The options that bear on which engines run.
@@ -49,11 +58,14 @@ impl Choices {
         if self.unique {
             require_symmetry(puzzle)?;
         }
-        let visits_solutions = matches!(self.method, CountMethod::Backtrack | CountMethod::Constraint);
-        let is_gpu = matches!(self.device, Device::Gpu(_));
-        if is_gpu && (visits_solutions || self.split_rows.is_some()) {
+        if self.method == CountMethod::Slide && !puzzle.is_empty() {
             return Err(Error::Invalid(
-                "the GPU counts by checkerboard only, not by backtracking or split rows".into(),
+                "slide counts only empty boards; use auto for fixed queens or blocked squares".into(),
+            ));
+        }
+        if self.is_on_cards() && self.required_method().is_some_and(|method| !method.parts_colours()) {
+            return Err(Error::Invalid(
+                "the GPU counts by slide or checkerboard only, not by backtracking or split rows".into(),
             ));
         }
         if !matches!(self.method, CountMethod::Auto | CountMethod::Backtrack) && self.split_rows.is_some() {
@@ -65,12 +77,22 @@ impl Choices {
     }
 
     /// The method that the options ask for or imply.
-    pub(super) fn required_method(&self) -> Option<CountMethod> {
+    fn required_method(&self) -> Option<CountMethod> {
         match self.method {
             CountMethod::Auto if self.split_rows.is_some() => Some(CountMethod::Backtrack),
-            CountMethod::Auto => matches!(self.device, Device::Gpu(_)).then_some(CountMethod::Checkerboard),
+            CountMethod::Auto => None,
             method => Some(method),
         }
+    }
+
+    fn is_on_cards(&self) -> bool {
+        matches!(self.device, Device::Gpu(_))
+    }
+
+    /// Whether a count with these options can go on with a job that was begun by `method`.
+    pub(super) fn allows(&self, method: CountMethod) -> bool {
+        self.required_method().is_none_or(|required| required == method)
+            && (method.parts_colours() || !self.is_on_cards())
     }
 
     /// The method and the rule for a job that begins now. A checkpoint may have `settled` the method.
@@ -78,13 +100,14 @@ impl Choices {
         if board.is_symmetric {
             return (settled.unwrap_or_else(|| self.method_for(board)), Rule::default());
         }
-        let on_cards = matches!(self.device, Device::Gpu(_)).then_some(CountMethod::Checkerboard);
+        let on_cards = self.is_on_cards().then_some(CountMethod::Checkerboard);
         let Plan { method, image, .. } = plan(board, settled.or(self.required_method()).or(on_cards));
         (method, Rule::with_image(image))
     }
 
     fn method_for(&self, board: &OpenSquares) -> CountMethod {
-        self.required_method().unwrap_or_else(|| faster(board))
+        self.required_method()
+            .unwrap_or_else(|| if self.is_on_cards() { by_colours(board.n) } else { faster(board) })
     }
 
     /// The pieces into which `method` and `rule` cut `board`. Every engine is made here.
@@ -96,12 +119,19 @@ impl Choices {
         hardware: &Hardware,
     ) -> Result<Job> {
         let board = &rule.apply(board)?;
+        if method == CountMethod::Slide && !board.is_symmetric {
+            return Err(Error::Invalid("its job is a puzzle, which slide cannot have counted".into()));
+        }
         let Hardware { instructions, ref cards, threads } = *hardware;
         // A board with one square or none has no colours to part.
         let job = match method {
-            CountMethod::Checkerboard if board.n >= 2 => {
+            _ if method.parts_colours() && board.n >= 2 => {
+                let slides = method == CountMethod::Slide;
                 let (workers, adds_pin) = (threads.unwrap_or(1), self.is_recount);
-                checkerboard::job(board, checkerboard::Options { instructions, cards, workers, adds_pin })?
+                checkerboard::job(
+                    board,
+                    checkerboard::Options { slides, instructions, cards, workers, adds_pin },
+                )?
             }
             CountMethod::Constraint if self.is_recount => {
                 Job::new(Constraint::new(board, instructions).turned())
@@ -118,12 +148,23 @@ impl Choices {
 
 /// For an empty board, the method that should take least time. Shards on different machines must agree, so nothing is timed.
 pub(crate) fn faster(board: &OpenSquares) -> CountMethod {
+    if by_colours(board.n) == CountMethod::Slide {
+        return CountMethod::Slide;
+    }
     let start = checkerboard_start(board.n);
     let backtrack = backtrack::expected_seconds(board);
     if start < backtrack && start + checkerboard::expected_seconds(board) < backtrack {
         return CountMethod::Checkerboard;
     }
     CountMethod::Backtrack
+}
+
+/// The faster of the two methods that part the colours of an empty board, on every machine and device.
+fn by_colours(n: usize) -> CountMethod {
+    /// The smallest even board and the smallest odd one on which slides were faster.
+    const SLIDES_FROM: [usize; 2] = [20, 23];
+
+    if n >= SLIDES_FROM[n % 2] { CountMethod::Slide } else { CountMethod::Checkerboard }
 }
 
 /// The checkerboard's buffers and tables of sets take this long, however little there is to count.

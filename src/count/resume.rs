@@ -46,7 +46,10 @@ impl Count {
             return Ok(None);
         }
         let skipped = Campaign::read(paths)?.without_conflicts()?;
-        let ours = self.identity(self.choices.required_method().unwrap_or(skipped.identity.method));
+        let ours = self.identity(match self.choices.allows(skipped.identity.method) {
+            true => skipped.identity.method,
+            false => self.choices.plan(&OpenSquares::new(&self.puzzle)?, None).0,
+        });
         if skipped.identity != ours {
             return Err(another_job(skipped.first_path(), skipped.identity.to_string(), ours.to_string()));
         }
@@ -73,8 +76,8 @@ impl Count {
         supervisor: &Supervisor,
     ) -> Result<Settled> {
         let (preferred, rule) = self.method_and_rule(board, skipped);
-        let required = self.choices.required_method().or(skipped.map(|_| preferred));
-        let destination = self.destination(preferred, required.is_some(), supervisor)?;
+        let may_adopt = |method| skipped.is_none() && self.choices.allows(method);
+        let destination = self.destination(preferred, may_adopt, supervisor)?;
         let afresh = |method, destination| Settled {
             identity: self.identity(method),
             rule: if method == preferred { rule } else { self.choices.plan(board, Some(method)).1 },
@@ -84,7 +87,8 @@ impl Count {
         let Destination::Held(store) = &destination else { return Ok(afresh(preferred, destination)) };
         let Some(earlier) = store.load::<Identity>()? else { return Ok(afresh(preferred, destination)) };
 
-        let identity = self.identity(required.unwrap_or(earlier.job.method));
+        let identity =
+            self.identity(if may_adopt(earlier.job.method) { earlier.job.method } else { preferred });
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         if (&earlier.job, earlier.shard) != (&identity, shard) {
             return Err(another_job(
@@ -104,7 +108,7 @@ impl Count {
     fn destination(
         &self,
         preferred: CountMethod,
-        is_required: bool,
+        may_adopt: impl Fn(CountMethod) -> bool,
         supervisor: &Supervisor,
     ) -> Result<Destination> {
         let (folder, delay) = match &self.keeping {
@@ -115,7 +119,7 @@ impl Count {
         let others = CountMethod::VARIANTS
             .iter()
             .copied()
-            .filter(|&method| ![CountMethod::Auto, preferred].contains(&method) && !is_required);
+            .filter(|&method| ![CountMethod::Auto, preferred].contains(&method) && may_adopt(method));
         let path = |method| automatic_path(folder, &self.identity(method));
         let Some(found) = std::iter::once(preferred).chain(others).map(path).find(|path| path.exists())
         else {

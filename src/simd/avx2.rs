@@ -60,7 +60,6 @@ impl Vector for Avx2 {
             let sources = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(cast(COMPRESS[keep as usize & 0xff])));
             Self(_mm256_permutevar8x32_epi32(self.0, sources))
         }
-        fn min_words(self, other: Self) -> Self { Self(_mm256_min_epu16(self.0, other.0)) }
         fn multiply_words(self, other: Self) -> Self { Self(_mm256_mullo_epi16(self.0, other.0)) }
         fn dot_words(self, other: Self) -> Self { Self(_mm256_madd_epi16(self.0, other.0)) }
         fn count_bytes(self) -> Self {

@@ -50,7 +50,6 @@ impl Vector for Avx512 {
         fn nonzero(self) -> u32 { _mm512_test_epi32_mask(self.0, self.0).into() }
         // Merging into the source avoids a false dependency that the zeroing form has on Zen.
         fn compress(self, keep: u32) -> Self { Self(_mm512_mask_compress_epi32(self.0, keep as u16, self.0)) }
-        fn min_words(self, other: Self) -> Self { Self(_mm512_min_epu16(self.0, other.0)) }
         fn multiply_words(self, other: Self) -> Self { Self(_mm512_mullo_epi16(self.0, other.0)) }
         fn dot_words(self, other: Self) -> Self { Self(_mm512_madd_epi16(self.0, other.0)) }
         fn count_bytes(self) -> Self { Self(_mm512_popcnt_epi8(self.0)) }

@@ -34,7 +34,6 @@ impl Vector for Neon {
         fn bit_position(self) -> Self { Self(vclzq_u32(self.0)).xor(Self::splat(31)) }
         fn nonzero(self) -> u32 { vaddvq_u32(vandq_u32(vtstq_u32(self.0, self.0), cast([1u32, 2, 4, 8]))) }
         fn compress(self, keep: u32) -> Self { self.shuffle(cast(COMPRESS[keep as usize & 0xf])) }
-        fn min_words(self, other: Self) -> Self { cast(vminq_u16(cast(self), cast(other))) }
         fn multiply_words(self, other: Self) -> Self { cast(vmulq_u16(cast(self), cast(other))) }
         fn dot_words(self, other: Self) -> Self {
             let low = vmull_u16(vget_low_u16(cast(self)), vget_low_u16(cast(other)));

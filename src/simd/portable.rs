@@ -45,7 +45,6 @@ impl Vector for Portable {
             let lanes = self.0.to_array();
             cast(COMPRESS[keep as usize & 0xf].map(|lane| lanes[usize::from(lane) & 3]))
         }
-        fn min_words(self, other: Self) -> Self { cast(self.words().min(other.words())) }
         fn multiply_words(self, other: Self) -> Self { cast(self.words() * other.words()) }
         fn dot_words(self, other: Self) -> Self { cast(cast::<_, i16x8>(self).dot(cast(other))) }
         fn count_bytes(self) -> Self {

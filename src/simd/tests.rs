@@ -148,7 +148,6 @@ fn nonzero_and_compress<V: Vector>() {
 
 fn word_arithmetic<V: Vector>() {
     for [a, b] in pairs::<V>() {
-        assert_each(a.min_words(b), [a, b], u16::min);
         assert_each(a.multiply_words(b), [a, b], u16::wrapping_mul);
         let [a, b] = [a, b].map(|vector| vector.and(V::splat_words(0x7fff)));
         assert_each(a.dot_words(b), [a, b], |a: u32, b| (a & 0xffff) * (b & 0xffff) + (a >> 16) * (b >> 16));

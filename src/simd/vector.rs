@@ -41,7 +41,6 @@ pub(crate) trait Vector: Pod + Send + Sync {
     /// Moves the lanes that `keep` marks to the front. The rest may hold anything.
     fn compress(self, keep: u32) -> Self;
 
-    fn min_words(self, other: Self) -> Self;
     fn multiply_words(self, other: Self) -> Self;
     /// Multiplies words below 2^15, and adds the two products in each lane.
     fn dot_words(self, other: Self) -> Self;
@@ -57,6 +56,7 @@ pub(crate) trait Vector: Pod + Send + Sync {
     /// The number of bits set in each byte, summed over at most 31 vectors.
     #[inline(always)]
     fn count_ones<const N: usize>(vectors: [Self; N]) -> Self {
+        const { assert!(8 * N <= u8::MAX as usize) };
         if Self::COUNTS_SLOWLY {
             return count_with_adders(vectors);
         }

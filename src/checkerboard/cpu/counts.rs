@@ -4,119 +4,108 @@
 //! digit of its count, the rare carries are kept aside, and the dot product is taken a digit at a time.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::join::Credit;
-use super::program::LONGEST_RUN;
-use super::sheet::Role;
-use crate::simd::{MAX_WORDS, Vector};
+use crate::simd::Vector;
 
+/// A digit times the largest weight must be a signed word.
 pub(super) const DIGIT_BITS: u32 = 13;
 
-const _: () = {
-    assert!(8 * LONGEST_RUN <= u8::MAX as usize, "a byte holds a run's count");
-    let most_in_a_credit = Role::Light.chunk() * LONGEST_RUN * MAX_WORDS;
-    assert!((1 << DIGIT_BITS) + most_in_a_credit <= u16::MAX as usize, "a cell holds one more credit");
-};
-
-/// What is left of a unit's counts above the digit in hand, by walked and lane group. A count is at most
-/// the product of the sizes of two groups, of at most 8! each.
-pub(super) type Carries = BTreeMap<[usize; 2], u32>;
+/// What is left of some counts above the digit in hand, by row and column. A count is at most the product of
+/// two groups of 8! placements, and a sum has fewer than 2^12 of those, so it is below 2^43.
+pub(super) type Carries = BTreeMap<[usize; 2], u64>;
 
 /// The words from one row of a table to the next. An odd number of vectors spreads a column over all of
 /// the cache's sets.
-pub(super) fn stride<V: Vector>(columns: usize) -> usize {
+pub(super) fn row_words<V: Vector>(columns: usize) -> usize {
     (columns.div_ceil(V::WORDS) | 1) * V::WORDS
 }
 
+/// A row for each of the light colour's walked groups, and a column for each lane group of a stripe. Neither is a
+/// row or column of the board.
 pub(super) struct Counts<V> {
-    /// By walked group, then lane group. They are all zero between stripes.
+    /// They are all zero between stripes.
     vectors: Vec<V>,
-    /// The number of walked groups, and the stripe's lane groups.
     pub(super) rows: usize,
-    pub(super) columns: std::ops::Range<usize>,
+    pub(super) columns: Range<usize>,
+    pub(super) carries: Carries,
     pub(super) digit_bits: u32,
 }
 
 impl<V: Vector> Counts<V> {
     pub(super) fn new(digit_bits: u32) -> Self {
-        Self { vectors: Vec::new(), rows: 0, columns: 0..0, digit_bits }
+        debug_assert!(digit_bits <= DIGIT_BITS);
+        Self { vectors: Vec::new(), rows: 0, columns: 0..0, carries: Carries::new(), digit_bits }
     }
 
-    pub(super) fn start(&mut self, rows: usize, columns: std::ops::Range<usize>) {
-        // Rows are transposed a square at a time, and the last one's last window overhangs.
-        let length = rows.next_multiple_of(V::WORDS) * stride::<V>(columns.len()) / V::WORDS + 1;
-        self.vectors.resize(self.vectors.len().max(length), V::splat(0));
+    /// Takes a new shape. The counts of the last must have been cleared.
+    pub(super) fn start(&mut self, rows: usize, columns: Range<usize>) {
+        debug_assert!(
+            self.carries.is_empty() && self.words().iter().step_by(V::WORDS + 1).all(|&word| word == 0)
+        );
         (self.rows, self.columns) = (rows, columns);
+        // Rows are transposed a square at a time, and the last one's last window overhangs.
+        let length = rows.next_multiple_of(V::WORDS) * self.row_words() / V::WORDS + 1;
+        self.vectors.resize(self.vectors.len().max(length), V::splat(0));
     }
 
-    pub(super) fn words(&mut self) -> &mut [u16] {
+    pub(super) fn clear(&mut self) {
+        let used = self.rows * self.row_words();
+        self.words_mut()[..used].fill(0);
+        self.carries.clear();
+    }
+
+    pub(super) fn row_words(&self) -> usize {
+        row_words::<V>(self.columns.len())
+    }
+
+    pub(super) fn words(&self) -> &[u16] {
+        bytemuck::cast_slice(&self.vectors)
+    }
+
+    pub(super) fn words_mut(&mut self) -> &mut [u16] {
         bytemuck::cast_slice_mut(&mut self.vectors)
     }
 
-    /// Adds a block's counts to their cells. `sources` are the block's shuffles.
+    /// The words and the carries, to be changed together.
+    pub(super) fn parts(&mut self) -> (&mut [u16], &mut Carries) {
+        (bytemuck::cast_slice_mut(&mut self.vectors), &mut self.carries)
+    }
+
+    /// The bits of a word above its digit.
     #[inline(always)]
-    pub(super) fn adder<'a>(
-        &'a mut self,
-        first_group: usize,
-        sources: &'a [V],
-        carries: &'a mut Carries,
-    ) -> Adder<'a, V> {
-        // A sheet may go on past this unit's groups, and those cells are to stay zero.
-        let mut steps = [0; 2 * MAX_WORDS];
-        steps[MAX_WORDS..].fill(u16::MAX);
-        let unwanted = V::load(&steps[MAX_WORDS.saturating_sub(self.columns.len() - first_group)..]);
-        Adder {
-            stride: stride::<V>(self.columns.len()),
-            first_column: self.columns.start + first_group,
-            shuffles: [
-                V::prepare_shuffle(sources[0].or(unwanted)),
-                V::prepare_shuffle(sources[1].or(unwanted)),
-            ],
-            more: &sources[2..],
-            unwanted,
-            excess: V::splat_words(u16::MAX << self.digit_bits),
-            carries,
-            digit_bits: self.digit_bits,
-            cells: &mut self.words()[first_group..],
+    pub(super) fn excess(&self) -> V {
+        V::splat_words(u16::MAX << self.digit_bits)
+    }
+
+    fn position(&self, [row, column]: [usize; 2]) -> usize {
+        debug_assert!(row < self.rows && self.columns.contains(&column));
+        row * self.row_words() + column - self.columns.start
+    }
+
+    /// Sets the bit above the digit in each cell that has a carry, so that no sum can take it for small.
+    /// After this the counts can only be read and cleared.
+    pub(super) fn mark_carries(&mut self) {
+        let (positions, mark): (Vec<_>, u16) =
+            (self.carries.keys().map(|&cell| self.position(cell)).collect(), 1 << self.digit_bits);
+        positions.into_iter().for_each(|position| self.words_mut()[position] |= mark);
+    }
+
+    /// A cell's whole count, once the carries are marked.
+    pub(super) fn get(&self, cell: [usize; 2]) -> u64 {
+        let word = u64::from(self.words()[self.position(cell)]);
+        match word >> self.digit_bits {
+            0 => word,
+            _ => word % (1 << self.digit_bits) + (self.carries[&cell] << self.digit_bits),
         }
     }
-}
 
-pub(super) struct Adder<'a, V: Vector> {
-    cells: &'a mut [u16],
-    stride: usize,
-    first_column: usize,
-    shuffles: [V::Shuffle; 2],
-    more: &'a [V],
-    unwanted: V,
-    /// The bits above a digit.
-    excess: V,
-    carries: &'a mut Carries,
-    digit_bits: u32,
-}
-
-impl<V: Vector> Credit<V> for Adder<'_, V> {
-    #[inline(always)]
-    fn credit(&mut self, group: usize, counts: V) {
-        let [low, high] = counts.bytes();
-        let (counts, cells) = (low.add(high), &mut self.cells[group * self.stride..][..V::WORDS]);
-        let mut sums =
-            V::load(cells).add(counts.shuffle(self.shuffles[0])).add(counts.shuffle(self.shuffles[1]));
-        for sources in self.more {
-            sums = sums.add(counts.shuffle(V::prepare_shuffle(sources.or(self.unwanted))));
+    pub(super) fn add(&mut self, cell: [usize; 2], count: u64) {
+        let (position, digit_bits) = (self.position(cell), self.digit_bits);
+        let sum = u64::from(self.words()[position]) + count;
+        self.words_mut()[position] = (sum % (1 << digit_bits)) as u16;
+        if sum >> digit_bits != 0 {
+            *self.carries.entry(cell).or_default() += sum >> digit_bits;
         }
-        sums.store(cells);
-        if sums.and(self.excess).nonzero() != 0 {
-            carry(cells, [group, self.first_column], self.digit_bits, self.carries);
-        }
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn carry(cells: &mut [u16], [row, first_column]: [usize; 2], digit_bits: u32, carries: &mut Carries) {
-    for (column, cell) in (first_column..).zip(cells).filter(|(_, cell)| **cell >> digit_bits != 0) {
-        *carries.entry([row, column]).or_default() += u32::from(*cell >> digit_bits);
-        *cell %= 1 << digit_bits;
     }
 }

@@ -1,103 +1,107 @@
 //! Computing units on the processor.
+//!
+//! `worker` takes a batch through `light`, which fills a `table` for each unit, and then multiplies by it. The
+//! joins themselves are `dense` or `sparse`. Both read a `plan`, and test leaves with `entries`.
 
+mod calibrate;
 mod counts;
-mod join;
-mod lanes;
-mod packer;
-mod planes;
-mod program;
-mod sheet;
+mod dense;
+mod entries;
+mod fold;
+mod light;
+mod plan;
+mod sparse;
 mod table;
 mod worker;
 
 use std::marker::PhantomData;
 
-use super::engine::{Backend, Check};
-use super::family::Family;
-use super::model::{Costs, Prices, pinning};
-use super::quarter::Set;
+pub use calibrate::{Price, measure_prices};
+
+use super::backend::{Backend, Batch, Check};
+use super::planner::PlanRequest;
+use super::prices::{JoinPrices, Packing, Prices};
+use super::role::{ByRole, Role};
 use crate::error::Result;
-use crate::simd::{MAX_WORDS, Vector};
-use join::Entries;
-use program::Program;
-use sheet::Role;
+use crate::simd::Vector;
+use plan::CpuPlan;
 use worker::Worker;
 
-/// Measured with 512-bit vectors. Narrower ones scale all but the packing alike, and choose the same pins.
-pub(super) const PRICES: Prices = Prices {
-    chunk: [Role::Light.chunk() as f64, Role::Heavy.chunk() as f64],
-    block: 512.0,
+const HEAVY: JoinPrices = JoinPrices {
+    packing: Packing::Dense,
+    chunk: dense::chunk(Role::Heavy) as f64,
     padding: 0.7,
     leaf: 1.8,
     entry: 3.2,
-    credit: [9.0, 7.0],
+    credit: 7.0,
     branch: 170.0,
     group: 25.0,
     filtering: 0.4,
     transposing: 1.0,
+};
+
+/// Cycles of a Zen 5 core with 512-bit vectors. `cargo bench -- prices` measures them again. Narrower vectors
+/// scale all but the packing alike, and choose the same pins.
+///
+/// They may be retuned, but not measured at run time: every machine must choose the same method for a job.
+pub(super) const PRICES: Prices = Prices {
+    dense: ByRole {
+        light: JoinPrices { chunk: dense::chunk(Role::Light) as f64, credit: 9.0, ..HEAVY },
+        heavy: HEAVY,
+    },
+    sparse: Some(JoinPrices {
+        packing: Packing::Sparse,
+        chunk: 1.0,
+        padding: 0.0,
+        leaf: 2.6,
+        credit: 0.0,
+        // It has no work for a group, but a plan comes from memory for only a few blocks, and so does a sheet's start.
+        branch: 500.0,
+        group: 3.0,
+        // This has to stand for the filtering by the earlier pins too.
+        filtering: 1.5,
+        ..HEAVY
+    }),
+    // Less than a real cycle: it is fitted to whole counts from n = 14 to 19, where the choice of method
+    // depends on it.
+    cycle_seconds: 0.15e-9,
+    block: 512.0,
     shares_filtering: true,
-    kept_sheets: 128e6,
+    kept_sheets: Some(128e6),
     stripe_cells: 300_000,
 };
 
-/// Tests lower these, to reach on a small board what only a large one needs.
-#[derive(Clone, Copy)]
-pub(super) struct Limits {
-    pub(super) digit_bits: u32,
-    pub(super) prices: Prices,
-}
-
 pub(super) struct Cpu<V> {
-    pub(super) limits: Limits,
+    /// Tests lower this, to make a small board carry.
+    pub(super) digit_bits: u32,
     vector: PhantomData<V>,
 }
 
 impl<V> Cpu<V> {
     pub(super) fn new() -> Self {
-        Self { limits: Limits { digit_bits: counts::DIGIT_BITS, prices: PRICES }, vector: PhantomData }
+        Self { digit_bits: counts::DIGIT_BITS, vector: PhantomData }
     }
-}
-
-pub(super) struct Row {
-    /// For the light colour, then the heavy one.
-    programs: [Program; 2],
-    /// The weights of the light colour's walked and lane groups, each padded with a vector of zeroes.
-    weights: [Vec<u16>; 2],
 }
 
 impl<V: Vector> Backend for Cpu<V> {
-    type Row = Row;
+    type Plan = CpuPlan;
     type Worker = Worker<V>;
 
-    const SHEET_BYTES: usize = PRICES.kept_sheets as usize;
-
     fn worker(&self, _: usize, _: bool) -> Result<Worker<V>> {
-        Ok(Worker::new(self.limits))
+        Ok(Worker::new(self.digit_bits))
     }
 
-    fn row(&self, worker: &mut Worker<V>, family: &Family, costs: &Costs, even_rows: Set) -> Row {
-        let programs = [0, 1].map(|role| {
-            let side = &family.colours()[role].walked;
-            let (rows, pins) = pinning(side, even_rows, costs.joins[role].pins);
-            let mut program = Program { pin_rows: rows[..pins].to_vec(), ..Program::default() };
-            let wanted = (side.groups_for(even_rows), Entries::stride::<V>());
-            worker.planner.plan::<V>(side, (&rows, pins), wanted, |draft| program.push(draft));
-            program.pairs.shrink_to_fit();
-            program
-        });
-        let weights = [&family.light.walked, &family.light.lanes]
-            .map(|side| side.weights(family.symmetry, even_rows).chain([0; MAX_WORDS]).collect());
-        Row { programs, weights }
-    }
-
-    fn units(
+    fn plan(
         &self,
         worker: &mut Worker<V>,
-        family: &Family,
-        rows: &[(Set, &Row)],
-        odd_rows: Set,
-        check: Check,
-    ) -> Result<u128> {
-        worker.units(family, rows, odd_rows, check)
+        request: PlanRequest,
+        packing: Packing,
+        _: usize,
+    ) -> Option<CpuPlan> {
+        CpuPlan::new::<V>(&mut worker.planner, &request, packing)
+    }
+
+    fn value(&self, worker: &mut Worker<V>, batch: &Batch<CpuPlan>, check: Check) -> Result<u128> {
+        worker.value(batch, check)
     }
 }

@@ -1,150 +1,158 @@
-//! A unit's weighted counts as the heavy colour meets them, and the dot product with its own.
+//! A unit's weighted light counts, laid out as one heavy join meets them.
 
-use super::counts::{Carries, Counts, DIGIT_BITS, stride};
-use super::join::{Credit, RUNS_A_SETTLE};
-use super::program::LONGEST_RUN;
-use crate::checkerboard::symmetry::MAX_CELL_WEIGHT;
-use crate::simd::{Vector, transpose_words};
+use super::counts::{Carries, Counts, DIGIT_BITS, row_words};
+use super::plan::CpuPlan;
+use crate::checkerboard::join::{Join, Shape};
+use crate::checkerboard::side::{Key, MAX_CELL_WEIGHT, cell_weight};
+use crate::simd::{MAX_WORDS, Vector, transpose_words};
 
-const _: () = {
-    let weighted = ((1 << DIGIT_BITS) - 1) * MAX_CELL_WEIGHT as usize;
-    assert!(weighted <= i16::MAX as usize, "a weighted digit is a signed word");
-    let most_in_a_credit = 4 * (8 * LONGEST_RUN * weighted) as u64;
-    assert!(most_in_a_credit * RUNS_A_SETTLE as u64 <= u32::MAX as u64, "a lane holds its products");
-};
+/// The largest word in a table.
+pub(super) const MAX_CELL: usize = ((1 << DIGIT_BITS) - 1) * MAX_CELL_WEIGHT as usize;
 
-/// One digit of each light count, times its weight. They are by the heavy colour's stripe, then its
-/// walked group, then its lane group within the stripe.
+const _: () = assert!(MAX_CELL <= i16::MAX as usize, "a weighted digit is a signed word");
+
+/// Where a table's cells are: by stripe of lane groups, then by walked group, then by lane group.
+#[derive(Clone, Copy)]
+pub(super) struct TableLayout {
+    shape: Shape,
+    /// The lane groups in a stripe, which are whole vectors.
+    stripe_width: usize,
+    /// The words from one walked group to the next, and from one stripe to the next.
+    pub(super) row_words: usize,
+    stripe_words: usize,
+}
+
+impl TableLayout {
+    pub(super) fn new<V: Vector>(shape: Shape, stripe_width: usize) -> Self {
+        debug_assert!(stripe_width.is_multiple_of(V::WORDS));
+        let row_words = row_words::<V>(stripe_width);
+        // Walked groups are written a square at a time, from wherever a light stripe starts.
+        Self { shape, stripe_width, row_words, stripe_words: (shape.walked + V::WORDS) * row_words }
+    }
+
+    /// The vectors that the table takes. The last window overhangs.
+    pub(super) fn vectors<V: Vector>(self) -> usize {
+        self.shape.lanes.div_ceil(self.stripe_width) * self.stripe_words / V::WORDS + 1
+    }
+
+    #[inline(always)]
+    fn position(self, walked: usize, lane: usize) -> usize {
+        lane / self.stripe_width * self.stripe_words + walked * self.row_words + lane % self.stripe_width
+    }
+}
+
+/// One digit of each light count, times its weight.
 pub(super) struct Table<'a, V> {
     vectors: &'a mut [V],
-    /// The weights of the light colour's walked and lane groups, each padded with a vector of zeroes.
-    weights: &'a [Vec<u16>; 2],
-    /// The lane groups in a stripe, and the words that a stripe takes.
-    width: usize,
-    stripe_words: usize,
-    pub(super) carries: Carries,
+    pub(super) layout: TableLayout,
+    /// Of the walked groups and the lane groups, each padded with a vector of zeroes.
+    walked_weights: Vec<u16>,
+    lane_weights: Vec<u16>,
+    /// By lane group and walked group.
+    carries: Carries,
+    /// What the digit in hand is worth, and how many of the first lane groups have one.
+    pub(super) place_value: u128,
+    pub(super) lane_groups: usize,
 }
 
 impl<'a, V: Vector> Table<'a, V> {
-    /// The vectors that a unit needs, where the light colour has this shape. The last windows overhang.
-    pub(super) fn length([walked, lanes]: [usize; 2], width: usize) -> usize {
-        walked.div_ceil(width) * lanes.next_multiple_of(V::WORDS) * stride::<V>(width) / V::WORDS + 1
+    /// For `join` in a unit with this key. `vectors` may hold anything.
+    pub(super) fn new(vectors: &'a mut [V], layout: TableLayout, join: &Join, key: Key) -> Self {
+        debug_assert_eq!((vectors.len(), join.shape(key)), (layout.vectors::<V>(), layout.shape));
+        let [walked_weights, lane_weights] =
+            [&join.walked, &join.lanes].map(|side| side.weights(key).chain([0; MAX_WORDS]).collect());
+        let lane_groups = layout.shape.lanes;
+        Self {
+            vectors,
+            layout,
+            walked_weights,
+            lane_weights,
+            carries: Carries::new(),
+            place_value: 1,
+            lane_groups,
+        }
     }
 
-    pub(super) fn new(vectors: &'a mut [V], weights: &'a [Vec<u16>; 2], lanes: usize, width: usize) -> Self {
-        let stripe_words = lanes.next_multiple_of(V::WORDS) * stride::<V>(width);
-        Self { vectors, weights, width, stripe_words, carries: Carries::new() }
+    /// The words from the first walked group's cell for this lane group on.
+    #[inline(always)]
+    pub(super) fn words_from(&self, lane: usize) -> &[u16] {
+        &bytemuck::cast_slice(self.vectors)[self.layout.position(0, lane)..]
     }
 
-    /// Takes in a stripe of counts, and leaves them zero.
+    /// Takes in counts whose rows are its lane groups, and whose columns are some of its walked groups. They
+    /// must come from left to right, since each stripe overhangs the next. Leaves the counts cleared.
     pub(super) fn weigh(&mut self, counts: &mut Counts<V>) {
-        let (rows, columns, weights, width) = (counts.rows, counts.columns.clone(), self.weights, self.width);
-        let (from_stride, to_stride, stripe_words) =
-            (stride::<V>(columns.len()), stride::<V>(width), self.stripe_words);
-        let (from, to): (_, &mut [u16]) = (counts.words(), bytemuck::cast_slice_mut(self.vectors));
+        debug_assert_eq!(counts.rows, self.layout.shape.lanes);
+        self.carries.append(&mut counts.carries);
+        let Self { layout, ref walked_weights, ref lane_weights, .. } = *self;
+        let (walked_groups, from_row_words) = (counts.columns.clone(), counts.row_words());
+        let (from, to): (_, &mut [u16]) = (counts.words_mut(), bytemuck::cast_slice_mut(self.vectors));
         V::enabled(
             #[inline(always)]
             || {
-                for row in (0..rows).step_by(V::WORDS) {
-                    let (row_weights, to) =
-                        (V::load(&weights[0][row..]), &mut to[row / width * stripe_words + row % width..]);
-                    for column in columns.clone().step_by(V::WORDS) {
-                        let column_weights = &weights[1][column..][..V::WORDS];
+                for lane in (0..layout.shape.lanes).step_by(V::WORDS) {
+                    let lane_weights = V::load(&lane_weights[lane..]);
+                    for walked in walked_groups.clone().step_by(V::WORDS) {
+                        let walked_weights = &walked_weights[walked..][..V::WORDS];
+                        let from = &mut from[lane * from_row_words + walked - walked_groups.start..];
+                        let to = &mut to[layout.position(walked, lane)..];
                         transpose_words(
                             #[inline(always)]
                             |index| {
-                                let cells = &mut from[(row + index) * from_stride + column - columns.start..];
-                                let digits = V::load(cells);
-                                V::splat(0).store(cells);
+                                let digits = V::load(&from[index * from_row_words..]);
+                                V::splat(0).store(&mut from[index * from_row_words..]);
                                 digits
                             },
                             #[inline(always)]
                             |index, digits| {
-                                let weights = row_weights.min_words(V::splat_words(column_weights[index]));
-                                digits.multiply_words(weights).store(&mut to[(column + index) * to_stride..]);
+                                let weights = cell_weights(walked_weights[index], lane_weights);
+                                digits.multiply_words(weights).store(&mut to[index * layout.row_words..]);
                             },
                         );
                     }
                 }
                 // A sheet may go on past this unit's groups, and its block reach two vectors past them.
-                let end = rows.next_multiple_of(V::WORDS);
-                for row in (end..end.next_multiple_of(width)).step_by(V::WORDS).take(2) {
-                    for column in columns.clone() {
-                        V::splat(0)
-                            .store(&mut to[row / width * stripe_words + row % width + column * to_stride..]);
+                let end = layout.shape.lanes.next_multiple_of(V::WORDS);
+                for lane in (end..end.next_multiple_of(layout.stripe_width)).step_by(V::WORDS).take(2) {
+                    for walked in walked_groups.clone() {
+                        V::splat(0).store(&mut to[layout.position(walked, lane)..]);
                     }
                 }
             },
         );
     }
 
-    /// Moves on to the next digit of every count.
+    /// Moves on to the next digit of every count. If none has one, no lane group is left.
     pub(super) fn next_digit(&mut self, digit_bits: u32) {
-        let Self { vectors, weights, width, stripe_words, carries } = self;
+        // The largest counts are those of the most compact sets, which come first. So few groups are left.
+        self.lane_groups = self.carries.last_key_value().map_or(0, |(&[lane, _], _)| lane + 1);
+        if self.lane_groups == 0 {
+            return;
+        }
+        self.place_value <<= digit_bits;
+        let Self { vectors, layout, walked_weights, lane_weights, carries, .. } = self;
         let cells: &mut [u16] = bytemuck::cast_slice_mut(vectors);
         cells.fill(0);
-        carries.retain(|&[row, column], carry| {
-            let (digit, weight) =
-                ((*carry % (1 << digit_bits)) as u16, weights[0][row].min(weights[1][column]));
-            cells[row / *width * *stripe_words + row % *width + column * stride::<V>(*width)] =
-                digit * weight;
+        carries.retain(|&[lane, walked], carry| {
+            let digit = (*carry % (1 << digit_bits)) as u16;
+            cells[layout.position(walked, lane)] =
+                digit * cell_weight(walked_weights[walked], lane_weights[lane]);
             *carry >>= digit_bits;
             *carry != 0
         });
     }
-
-    /// Multiplies the counts of a block by their cells, in the stripe that starts at group `start`, and adds
-    /// them up. `sources` are the block's shuffles.
-    #[inline(always)]
-    pub(super) fn multiplier(
-        &self,
-        start: usize,
-        first_groups: [usize; 2],
-        sources: &[V],
-    ) -> Multiplier<'_, V> {
-        let words: &[u16] = &bytemuck::cast_slice(self.vectors)[start / self.width * self.stripe_words..];
-        let length = words.len() - first_groups[0].max(first_groups[1]);
-        Multiplier {
-            cells: [&words[first_groups[0]..][..length], &words[first_groups[1]..][..length]],
-            stride: stride::<V>(self.width),
-            shuffles: [V::prepare_shuffle(sources[0]), V::prepare_shuffle(sources[1])],
-            lanes: V::splat(0),
-            settled: [V::splat(0); 2],
-        }
-    }
 }
 
-pub(super) struct Multiplier<'a, V: Vector> {
-    cells: [&'a [u16]; 2],
-    stride: usize,
-    shuffles: [V::Shuffle; 2],
-    /// The products since the last settling.
-    lanes: V,
-    /// The sums of the low and high halves of earlier ones. A branch has fewer than 16^6 leaves, and so
-    /// settles fewer than 2^16 times.
-    settled: [V; 2],
+/// A unit's part in a heavy join: its counts from `plan` are multiplied by `table`, and their sum by `weight`.
+pub(super) struct Factor<'a, V> {
+    pub(super) plan: &'a CpuPlan,
+    pub(super) table: &'a Table<'a, V>,
+    pub(super) weight: u128,
 }
 
-impl<V: Vector> Multiplier<'_, V> {
-    #[inline(always)]
-    pub(super) fn total(&self) -> u64 {
-        self.settled[0].sum() + (self.settled[1].sum() << 16)
-    }
-}
-
-impl<V: Vector> Credit<V> for Multiplier<'_, V> {
-    #[inline(always)]
-    fn credit(&mut self, group: usize, counts: V) {
-        for (half, counts) in counts.bytes().into_iter().enumerate() {
-            let cells = V::load(&self.cells[half][group * self.stride..]);
-            self.lanes = self.lanes.add(counts.dot_words(cells.shuffle(self.shuffles[half])));
-        }
-    }
-
-    #[inline(always)]
-    fn settle(&mut self) {
-        let lanes = std::mem::replace(&mut self.lanes, V::splat(0));
-        self.settled =
-            [self.settled[0].add(lanes.and(V::splat(0xffff))), self.settled[1].add(lanes.shift_right(16))];
-    }
+/// [`cell_weight`] for a vector of lane groups.
+#[inline(always)]
+fn cell_weights<V: Vector>(walked: u16, lanes: V) -> V {
+    let rounded_up = lanes.multiply_words(V::splat_words(walked)).add(V::splat_words(1));
+    rounded_up.shift_right(1).and(V::splat_words(u16::MAX >> 1))
 }

@@ -1,166 +1,185 @@
-//! Taking one core through the units that share a set of odd rows.
+//! Taking one core through a batch.
 //!
 //! Crediting touches a table at random, and a large board's outgrows the caches. So the lane groups are
 //! taken in stripes. All of the units then go through one stripe before the next, to share its sheets.
 
-use std::ops::Range;
-
-use super::counts::Counts;
-use super::join::Entries;
-use super::lanes::Lanes;
-use super::sheet::Role;
-use super::table::Table;
-use super::{Limits, Row};
-use crate::checkerboard::engine::Check;
-use crate::checkerboard::family::Family;
-use crate::checkerboard::list::ListBuilder;
-use crate::checkerboard::plan::Planner;
-use crate::checkerboard::quarter::Set;
+use super::dense::{Multiplier, Scratch, SheetCache, Stripe};
+use super::light::{Light, LightStripe};
+use super::plan::CpuPlan;
+use super::sparse::Sparse;
+use super::table::{Factor, Table, TableLayout};
+use crate::checkerboard::backend::{Batch, Check, Unit};
+use crate::checkerboard::model::JoinCost;
+use crate::checkerboard::planner::Planner;
+use crate::checkerboard::prices::Packing;
+use crate::checkerboard::role::Role;
 use crate::error::Result;
 use crate::simd::Vector;
 
 pub(in crate::checkerboard) struct Worker<V> {
     pub(super) planner: Planner,
-    limits: Limits,
-    builder: ListBuilder,
-    /// For the light colour, then the heavy one.
-    lanes: [Lanes<V>; 2],
-    entries: Box<Entries>,
-    counts: Counts<V>,
+    scratch: Scratch,
+    light: Light<V>,
+    /// For each heavy join that is dense, and for all that are sparse.
+    heavy: Vec<SheetCache<V>>,
+    sparse: Sparse<V>,
     /// Room for the units' tables.
     tables: Vec<V>,
+    digit_bits: u32,
 }
 
-struct Unit<'a> {
-    row: &'a Row,
-    /// The light colour's walked and lane groups.
-    shape: [usize; 2],
-    weight: u128,
-}
-
-/// One colour's lane groups, cut into stripes.
-#[derive(Clone, Copy)]
-struct Stripes {
-    groups: usize,
-    width: usize,
-}
-
-impl Stripes {
-    fn iter(self) -> impl Iterator<Item = Range<usize>> {
-        (0..self.groups).step_by(self.width).map(move |start| start..self.groups.min(start + self.width))
-    }
+/// A unit, and its table for each heavy join.
+struct Tabled<'a, V> {
+    unit: &'a Unit<'a, CpuPlan>,
+    tables: Vec<Table<'a, V>>,
 }
 
 impl<V: Vector> Worker<V> {
-    pub(super) fn new(limits: Limits) -> Self {
-        let (planner, builder, tables) = Default::default();
-        let lanes =
-            [Role::Light, Role::Heavy].map(|role| Lanes::new(role, limits.prices.kept_sheets as usize));
+    pub(super) fn new(digit_bits: u32) -> Self {
         Self {
-            planner,
-            limits,
-            builder,
-            lanes,
-            entries: bytemuck::zeroed_box(),
-            counts: Counts::new(limits.digit_bits),
-            tables,
+            planner: Planner::default(),
+            scratch: Scratch::new(),
+            light: Light::new(digit_bits),
+            heavy: Vec::new(),
+            sparse: Sparse::new(),
+            tables: Vec::new(),
+            digit_bits,
         }
     }
 
-    pub(super) fn units(
-        &mut self,
-        family: &Family,
-        rows: &[(Set, &Row)],
-        odd_rows: Set,
-        check: Check,
-    ) -> Result<u128> {
-        let rows =
-            rows.iter().filter(|row| row.1.programs.iter().all(|program| !program.branches.is_empty()));
-        let Some([walked, lanes]) = rows.clone().map(|row| row.0).max().map(|even| family.shape(even)) else {
-            return Ok(0);
-        };
-        let stripes = [[walked, lanes], [lanes, walked]]
-            .map(|[walked, groups]| Stripes { groups, width: self.limits.prices.stripe(walked, groups) });
-        for ((lanes, colour), stripes) in self.lanes.iter_mut().zip(family.colours()).zip(stripes) {
-            self.builder.build::<V>(&colour.lanes, odd_rows, stripes.groups, lanes.restart());
+    pub(super) fn value(&mut self, batch: &Batch<CpuPlan>, check: Check) -> Result<u128> {
+        let (joins, costs) = (&batch.family.joins.heavy, &batch.costs.joins.heavy);
+        let mut stripes = LightStripe::all(batch);
+        self.light.restart(batch);
+        self.heavy.resize_with(joins.len(), || SheetCache::new(Role::Heavy));
+        // The two packings take turns with their memory.
+        let is_dense = |cost: &JoinCost| cost.packing == Packing::Dense;
+        for (lanes, cost) in self.heavy.iter_mut().zip(costs) {
+            let budget = if is_dense(cost) { batch.costs.prices.sheet_budget(joins.len()) } else { 0 };
+            lanes.restart(batch.odd_rows, budget);
+        }
+        if costs.iter().all(is_dense) {
+            self.sparse = Sparse::new();
         }
 
-        let unit = |&(even, row)| Unit {
-            row,
-            shape: family.shape(even),
-            weight: family.unit_weight(even, odd_rows).into(),
-        };
-        let units: Vec<_> = rows.map(unit).collect();
-        // With one stripe the sheets last anyway, and one unit at a time keeps its table in the cache.
-        let together =
-            if stripes.iter().all(|stripes| stripes.groups <= stripes.width) { 1 } else { units.len() };
-        units.chunks(together).map(|units| self.dot_products(family, units, stripes, check)).sum()
-    }
-
-    /// The sum of the values of `units`.
-    fn dot_products(
-        &mut self,
-        family: &Family,
-        units: &[Unit],
-        stripes: [Stripes; 2],
-        check: Check,
-    ) -> Result<u128> {
-        let Self { lanes: [light, heavy], entries, counts, tables: room, .. } = self;
-        let length = |unit: &Unit| Table::<V>::length(unit.shape, stripes[1].width);
-        let more = units.iter().map(length).sum::<usize>().saturating_sub(room.len());
-        room.reserve_exact(more);
-        room.resize(room.len() + more, V::splat(0));
-        let mut room = &mut room[..];
-        let mut tables: Vec<_> = (units.iter())
-            .map(|unit| {
-                let vectors = room.split_off_mut(..length(unit)).expect("there is room for all");
-                (unit, Table::new(vectors, &unit.row.weights, unit.shape[1], stripes[1].width))
-            })
-            .collect();
-
-        for stripe in stripes[0].iter() {
-            for (unit, table) in tables.iter_mut().filter(|(unit, _)| stripe.start < unit.shape[1]) {
-                let program = &unit.row.programs[0];
-                counts.start(unit.shape[0], stripe.start..stripe.end.min(unit.shape[1]));
-                light.join(
-                    (&family.light, program),
-                    (&stripe, unit.shape[1]),
-                    entries,
-                    check,
-                    #[inline(always)]
-                    |entries, branch, block, sources| {
-                        let mut adder = counts.adder(block.first_groups[0], sources, &mut table.carries);
-                        entries.walk(&program.pairs, branch, &mut adder);
-                    },
-                )?;
-                table.weigh(counts);
-            }
-        }
-
-        let (mut total, mut place) = (0, 1);
-        while !tables.is_empty() {
-            for stripe in stripes[1].iter() {
-                for (unit, table) in tables.iter().filter(|(unit, _)| stripe.start < unit.shape[0]) {
-                    let (program, mut sum) = (&unit.row.programs[1], 0);
-                    heavy.join(
-                        (&family.heavy, program),
-                        (&stripe, unit.shape[0]),
-                        entries,
-                        check,
-                        #[inline(always)]
-                        |entries, branch, block, sources| {
-                            let mut multiplier = table.multiplier(stripe.start, block.first_groups, sources);
-                            entries.walk(&program.pairs, branch, &mut multiplier);
-                            sum += u128::from(multiplier.total());
-                        },
-                    )?;
-                    total += sum * place * unit.weight;
+        // With one stripe, dense sheets last anyway, and one unit at a time keeps its table in the cache.
+        let is_one_stripe =
+            |number: usize| joins[number].shape(batch.key).lanes <= stripe_width(batch, number);
+        let keeps_sheets =
+            stripes.len() == 1 && costs.iter().all(is_dense) && (0..joins.len()).all(is_one_stripe);
+        let together = if keeps_sheets { 1 } else { batch.units.len() };
+        let mut room = std::mem::take(&mut self.tables);
+        let values = batch.units.chunks(together).map(|units| {
+            let mut units = with_tables(batch, units, &mut room);
+            for stripe in &mut stripes {
+                for Tabled { unit, tables } in &mut units {
+                    self.light.count(batch, unit, stripe, &mut self.scratch, check)?;
+                    self.light.weigh(batch, unit.key, stripe, tables);
                 }
             }
-            tables.retain(|(_, table)| !table.carries.is_empty());
-            tables.iter_mut().for_each(|(_, table)| table.next_digit(counts.digit_bits));
-            place <<= counts.digit_bits;
+            (0..joins.len()).map(|join| self.multiply(batch, join, &mut units, check)).sum::<Result<u128>>()
+        });
+        let value: Result<u128> = values.sum();
+        self.tables = room;
+        if value.is_err() {
+            // It was stopped with counts in hand.
+            self.light = Light::new(self.digit_bits);
+        }
+        value
+    }
+
+    /// One heavy join's part of the value of `units`, a digit of the tables at a time.
+    fn multiply(
+        &mut self,
+        batch: &Batch<CpuPlan>,
+        join: usize,
+        units: &mut [Tabled<V>],
+        check: Check,
+    ) -> Result<u128> {
+        let mut total = 0;
+        loop {
+            let factors: Vec<_> = (units.iter())
+                .filter_map(|Tabled { unit, tables }| {
+                    let (plan, table) = (unit.heavy_plan(join)?, &tables[join]);
+                    let weight = u128::from(unit.weight) * table.place_value;
+                    (table.lane_groups > 0).then_some(Factor { plan, table, weight })
+                })
+                .collect();
+            if factors.is_empty() {
+                return Ok(total);
+            }
+            total += match batch.costs.joins.heavy[join].packing {
+                Packing::Dense => self.multiply_densely(batch, join, &factors, check)?,
+                Packing::Sparse => {
+                    let join = &batch.family.joins.heavy[join];
+                    self.sparse.list(join, batch.odd_rows, &factors, &mut self.scratch.builder);
+                    self.sparse.multiply(join, &factors, &mut self.scratch.entries, check)?
+                }
+            };
+            units.iter_mut().for_each(|unit| unit.tables[join].next_digit(self.digit_bits));
+        }
+    }
+
+    fn multiply_densely(
+        &mut self,
+        batch: &Batch<CpuPlan>,
+        number: usize,
+        units: &[Factor<V>],
+        check: Check,
+    ) -> Result<u128> {
+        let (join, width, mut total) = (&batch.family.joins.heavy[number], stripe_width(batch, number), 0);
+        let groups = join.shape(batch.key).lanes;
+        for start in (0..groups).step_by(width) {
+            for unit in units.iter().filter(|unit| start < unit.table.lane_groups) {
+                let stripe = Stripe {
+                    packed: start..groups.min(start + width),
+                    wanted: unit.table.lane_groups - start,
+                };
+                let mut multiplier = Multiplier::new(unit.table, start);
+                self.heavy[number].join(
+                    join,
+                    unit.plan,
+                    &stripe,
+                    &mut self.scratch,
+                    check,
+                    &mut multiplier,
+                )?;
+                total += multiplier.total * unit.weight;
+            }
         }
         Ok(total)
     }
+}
+
+/// The lane groups in a stripe of a heavy join.
+fn stripe_width(batch: &Batch<CpuPlan>, join: usize) -> usize {
+    let shape = batch.family.joins.heavy[join].shape(batch.key);
+    batch.costs.prices.stripe_width(shape, batch.costs.joins.heavy[join].packing)
+}
+
+/// Shares out `room` among the tables of `units`.
+fn with_tables<'a, V: Vector>(
+    batch: &Batch<CpuPlan>,
+    units: &'a [Unit<'a, CpuPlan>],
+    room: &'a mut Vec<V>,
+) -> Vec<Tabled<'a, V>> {
+    let joins = || batch.family.joins.heavy.iter().enumerate();
+    let layout = |unit: &Unit<CpuPlan>, number: usize| {
+        TableLayout::new::<V>(batch.family.joins.heavy[number].shape(unit.key), stripe_width(batch, number))
+    };
+    let layouts = units.iter().flat_map(|unit| joins().map(move |(number, _)| layout(unit, number)));
+    let more = layouts.map(TableLayout::vectors::<V>).sum::<usize>().saturating_sub(room.len());
+    room.reserve_exact(more);
+    room.resize(room.len() + more, V::splat(0));
+
+    let mut room = &mut room[..];
+    let mut tabled = |unit| {
+        let tables = joins().map(|(number, join)| {
+            let layout = layout(unit, number);
+            let vectors = room.split_off_mut(..layout.vectors::<V>()).expect("there is room for all");
+            Table::new(vectors, layout, join, unit.key)
+        });
+        Tabled { unit, tables: tables.collect() }
+    };
+    units.iter().map(&mut tabled).collect()
 }

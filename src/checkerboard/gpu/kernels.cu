@@ -16,7 +16,7 @@ extern __shared__ __align__(16) u32 shared[];
 constexpr u32 NO_GROUP = ~0u;
 constexpr u64 PADDING = ~0ull;
 
-struct Packing {
+struct Sifting {
     const u64 *masks;
     const u32 *starts; // of each group's masks, and the end of the last
     const u64 *pins;   // each sheet's diagonals to avoid
@@ -36,21 +36,21 @@ struct Packing {
     }
 };
 
-extern "C" __global__ void measure(const Packing packing) {
-    if (packing.sheet() >= packing.sheets) return;
-    const u64 avoid = packing.pins[packing.sheet()];
-    const u32 last = packing.part_start(blockIdx.y + 1);
+extern "C" __global__ void measure(const Sifting sifting) {
+    if (sifting.sheet() >= sifting.sheets) return;
+    const u64 avoid = sifting.pins[sifting.sheet()];
+    const u32 last = sifting.part_start(blockIdx.y + 1);
     u32 chunks = 0;
-    for (u32 group = packing.part_start(blockIdx.y); group < last; group++) {
-        const u32 end = packing.starts[group + 1];
+    for (u32 group = sifting.part_start(blockIdx.y); group < last; group++) {
+        const u32 end = sifting.starts[group + 1];
         u32 kept = 0;
         u64 mask;
-        for (u32 at = packing.starts[group]; at < end; at += WARP) {
-            kept += __popc(packing.sift(at, end, avoid, mask));
+        for (u32 at = sifting.starts[group]; at < end; at += WARP) {
+            kept += __popc(sifting.sift(at, end, avoid, mask));
         }
         chunks += (kept + WARP - 1) / WARP;
     }
-    if (threadIdx.x == 0) packing.own_chunks() = chunks;
+    if (threadIdx.x == 0) sifting.own_chunks() = chunks;
 }
 
 // Bit i of lane j becomes bit j of lane i.
@@ -65,29 +65,29 @@ __device__ static u32 transpose(u32 word) {
     return word;
 }
 
-__device__ static void write_chunk(const Packing &packing, u32 chunk, u32 group, u64 mask) {
+__device__ static void write_chunk(const Sifting &sifting, u32 chunk, u32 group, u64 mask) {
     const u32 lane = threadIdx.x, low = transpose(mask), high = transpose(mask >> 32);
-    u32 *column = packing.blocks + chunk / WARP * (1 + packing.planes) * WARP + chunk % WARP;
+    u32 *column = sifting.blocks + chunk / WARP * (1 + sifting.planes) * WARP + chunk % WARP;
     if (lane == 0) column[0] = group;
-    if (lane < packing.planes) column[(1 + lane) * WARP] = low;
-    if (WARP + lane < packing.planes) column[(1 + WARP + lane) * WARP] = high;
+    if (lane < sifting.planes) column[(1 + lane) * WARP] = low;
+    if (WARP + lane < sifting.planes) column[(1 + WARP + lane) * WARP] = high;
 }
 
 // Needs 16 bytes of shared memory a thread.
-extern "C" __global__ void pack(const Packing packing) {
+extern "C" __global__ void pack(const Sifting sifting) {
     constexpr u32 RING = 2 * WARP;
-    if (packing.sheet() >= packing.sheets) return;
-    const u64 avoid = packing.pins[packing.sheet()];
-    const u32 lane = threadIdx.x, last = packing.part_start(blockIdx.y + 1);
+    if (sifting.sheet() >= sifting.sheets) return;
+    const u64 avoid = sifting.pins[sifting.sheet()];
+    const u32 lane = threadIdx.x, last = sifting.part_start(blockIdx.y + 1);
     u64 *ring = (u64 *)shared + threadIdx.y * RING;
-    u32 chunk = packing.own_chunks();
+    u32 chunk = sifting.own_chunks();
 
-    for (u32 group = packing.part_start(blockIdx.y); group < last; group++) {
-        const u32 end = packing.starts[group + 1];
-        for (u32 at = packing.starts[group], kept = 0, written = 0;; written += WARP) {
+    for (u32 group = sifting.part_start(blockIdx.y); group < last; group++) {
+        const u32 end = sifting.starts[group + 1];
+        for (u32 at = sifting.starts[group], kept = 0, written = 0;; written += WARP) {
             u64 mask;
             for (; at < end && kept < written + WARP; at += WARP) {
-                const u32 lanes = packing.sift(at, end, avoid, mask);
+                const u32 lanes = sifting.sift(at, end, avoid, mask);
                 if (lanes >> lane & 1) ring[(kept + __popc(lanes & ((1u << lane) - 1))) % RING] = mask;
                 kept += __popc(lanes);
             }
@@ -95,23 +95,23 @@ extern "C" __global__ void pack(const Packing packing) {
             __syncwarp();
             mask = written + lane < kept ? ring[(written + lane) % RING] : PADDING;
             __syncwarp();
-            write_chunk(packing, chunk++, packing.first_group + group, mask);
+            write_chunk(sifting, chunk++, sifting.first_group + group, mask);
         }
     }
     if (blockIdx.y + 1 < gridDim.y) return;
-    for (; chunk % WARP != 0; chunk++) write_chunk(packing, chunk, NO_GROUP, PADDING);
+    for (; chunk % WARP != 0; chunk++) write_chunk(sifting, chunk, NO_GROUP, PADDING);
 }
 
-// Joining: joins.rs, and program.rs for the layout of a branch. A block of threads takes one block of a
-// sheet at a time, and a lane one chunk. The warps share out the branch's entries, and then its runs.
+// Joining: joins.rs, and plan.rs for the layout of a branch. A block of threads takes one block of a
+// sheet at a time, and a lane one chunk. The warps share out the branch's entries, and then its bundles.
 
 // An entry is a word for each lane, in shared memory.
 constexpr u32 ENTRY_BYTES = 4 * WARP;
-// A branch's runs come cut into this many shares. The warps of a block divide it.
+// A branch's bundles come cut into this many shares. The warps of a block divide it.
 constexpr u32 SHARES = 32;
 
 // One branch of a plan against its sheet.
-struct Join {
+struct Order {
     const uint4 *branch;
     const u32 *sheet;
     u32 *table; // by walked group, then lane group
@@ -119,8 +119,8 @@ struct Join {
     u32 cuts_at, squares_at, blocks, planes;
 };
 
-struct Orders {
-    const Join *joins;
+struct Joining {
+    const Order *orders;
     u64 *totals; // a pair for each thread of a block
 };
 
@@ -148,42 +148,43 @@ struct Entries {
 };
 
 // Leaves read products only, so a warp may start on the next block's squares while others finish this one.
-__device__ static void fill_entries(const Join &join, const Entries entries, u32 column) {
+__device__ static void fill_entries(const Order &order, const Entries entries, u32 column) {
 #pragma unroll 1
-    for (u32 i = threadIdx.y; i < join.squares; i += blockDim.y) {
-        const u32 planes = __ldg((const u32 *)join.branch + (join.squares_at + i));
+    for (u32 i = threadIdx.y; i < order.squares; i += blockDim.y) {
+        const u32 planes = __ldg((const u32 *)order.branch + (order.squares_at + i));
         const u32 falling = column + (planes & 0xffff), rising = column + (planes >> 16);
-        entries[1 + i] = ~(__ldg(join.sheet + falling) | __ldg(join.sheet + rising));
+        entries[1 + i] = ~(__ldg(order.sheet + falling) | __ldg(order.sheet + rising));
     }
     __syncthreads();
 #pragma unroll 1
-    for (u32 i = threadIdx.y; i < join.triple_quads; i += blockDim.y) {
-        const uint4 triples = __ldg(join.branch + i);
+    for (u32 i = threadIdx.y; i < order.triple_quads; i += blockDim.y) {
+        const uint4 triples = __ldg(order.branch + i);
         const u32 products[] = {entries.product(triples.x), entries.product(triples.y),
                                 entries.product(triples.z), entries.product(triples.w)};
-        for (u32 j = 0; j < 4; j++) entries[1 + join.squares + 4 * i + j] = products[j];
+        for (u32 j = 0; j < 4; j++) entries[1 + order.squares + 4 * i + j] = products[j];
     }
     __syncthreads();
 }
 
-// Calls `credit` with the table's row and the safe pairs of each of this warp's runs.
+// Calls `credit` with the table's row and the safe pairs of each of this warp's bundles.
 // Unrolling or loading ahead takes more than 32 registers, and so halves the warps that hide the waiting.
-template <class Credit> __device__ static void walk(const Join &join, const Entries entries, Credit credit) {
-    const uint2 *pairs = (const uint2 *)join.branch;
-    const u32 shares = SHARES >> (31 - __clz(blockDim.y)), cut = join.cuts_at + threadIdx.y * shares;
+template <class Credit>
+__device__ static void walk(const Order &order, const Entries entries, Credit credit) {
+    const uint2 *pairs = (const uint2 *)order.branch;
+    const u32 shares = SHARES >> (31 - __clz(blockDim.y)), cut = order.cuts_at + threadIdx.y * shares;
     const uint2 first = __ldg(pairs + cut);
-    const u32 last_run = __ldg(pairs + (cut + shares)).x;
+    const u32 last_bundle = __ldg(pairs + (cut + shares)).x;
 #pragma unroll 1
-    for (u32 run_at = first.x, quad_at = first.y; run_at < last_run; run_at++) {
-        const uint2 run = __ldg(pairs + run_at);
+    for (u32 bundle_at = first.x, quad_at = first.y; bundle_at < last_bundle; bundle_at++) {
+        const uint2 bundle = __ldg(pairs + bundle_at);
         u32 count = 0;
 #pragma unroll 1
         do {
-            const uint4 quad = __ldg(join.branch + quad_at++);
+            const uint4 quad = __ldg(order.branch + quad_at++);
             count += entries.safe_pairs(quad.x) + entries.safe_pairs(quad.y);
             count += entries.safe_pairs(quad.z) + entries.safe_pairs(quad.w);
-        } while (quad_at < run.y);
-        credit(run.x, count);
+        } while (quad_at < bundle.y);
+        credit(bundle.x, count);
     }
 }
 
@@ -195,72 +196,131 @@ __device__ static void add_to_cell(u32 *cell, u32 count) {
 // The light colour adds its counts to the table. The heavy one multiplies them by it, and adds the two
 // halves of each sum to `totals`.
 //
-// A light quarter has at most 8 queens, so a cell is at most 8! * 8!, which fits 32 bits even when weighted.
-// A branch has fewer than 2^23 leaves, so a thread's sum for a block is less than 2^5 * 2^23 * 2^32.
-template <bool HEAVY> __device__ static void run_join(const Join &stored, u64 *totals) {
+// A light cell is at most the product of two groups for each member of its unit, which mod.rs keeps below
+// 2^32. A branch has fewer than 2^23 leaves, so a thread's sum for a block is less than 2^5 * 2^23 * 2^32.
+template <bool HEAVY> __device__ static void join_blocks(const Order &stored, u64 *totals) {
     const Entries entries{};
     if (threadIdx.y == 0) entries[0] = 0;
 
     for (u32 block = blockIdx.y; block < stored.blocks; block += gridDim.y) {
         // Reading it again for each block frees enough registers that none spills.
-        const Join join = stored;
-        const u32 column = block * (1 + join.planes) * WARP + threadIdx.x, group = __ldg(join.sheet + column);
-        const bool is_wanted = group < join.lane_groups;
+        const Order order = stored;
+        const u32 column = block * (1 + order.planes) * WARP + threadIdx.x,
+                  group = __ldg(order.sheet + column);
+        const bool is_wanted = group < order.lane_groups;
         if (!__any_sync(ALL_LANES, is_wanted)) break;
-        fill_entries(join, entries, column);
+        fill_entries(order, entries, column);
 
         if (!HEAVY) {
-            walk(join, entries, [&](u32 row, u32 count) {
-                if (count != 0 && is_wanted) add_to_cell(join.table + (row + group), count);
+            walk(order, entries, [&](u32 row, u32 count) {
+                if (count != 0 && is_wanted) add_to_cell(order.table + (row + group), count);
             });
             continue;
         }
-        // A cell is multiplied a run after it is asked for, so that nothing waits for it.
+        // A cell is multiplied a bundle after it is asked for, so that nothing waits for it.
         u64 sum = 0;
         u32 cell = 0, last_count = 0;
-        walk(join, entries, [&](u32 row, u32 count) {
+        walk(order, entries, [&](u32 row, u32 count) {
             sum += (u64)last_count * cell;
             last_count = is_wanted ? count : 0;
-            if (last_count != 0) cell = __ldg(join.table + (row + group));
+            if (last_count != 0) cell = __ldg(order.table + (row + group));
         });
-        sum = (sum + (u64)last_count * cell) * join.weight;
+        sum = (sum + (u64)last_count * cell) * order.weight;
         u64 *total = totals + (threadIdx.y * 2 * WARP + threadIdx.x);
         if ((u32)sum != 0) atomicAdd(total, (u32)sum);
         if (sum >> 32 != 0) atomicAdd(total + WARP, sum >> 32);
     }
 }
 
-extern "C" __global__ void __launch_bounds__(1024, 2) join_light(const Orders orders) {
-    run_join<false>(orders.joins[blockIdx.x], orders.totals);
+// With 32 registers a thread, any card has room for all the warps that it can hold. scripts/ptx.sh sets that
+// limit.
+extern "C" __global__ void join_light(const Joining joining) {
+    join_blocks<false>(joining.orders[blockIdx.x], joining.totals);
 }
 
-extern "C" __global__ void __launch_bounds__(1024, 2) join_heavy(const Orders orders) {
-    run_join<true>(orders.joins[blockIdx.x], orders.totals);
+extern "C" __global__ void join_heavy(const Joining joining) {
+    join_blocks<true>(joining.orders[blockIdx.x], joining.totals);
 }
 
-// Weighing: joins.rs.
+// Folding and weighing: tables.rs. Sums are taken in 64 bits. One that does not fit a cell stays at
+// `OVERFLOWED`, which `weigh` reports.
 
-// One unit's light table on its way to the heavy colour.
-struct Weighing {
-    u32 *counts, *weighted;
-    const u32 *weights; // of the rows, then of the columns
+constexpr u32 OVERFLOWED = ~0u;
+constexpr u32 NO_SOURCE = 0xffff;
+
+struct Matrix {
+    u32 *cells;
     u32 rows, columns;
+
+    __device__ u32 &operator()(u32 row, u32 column) const {
+        u32 *cell = cells + (row * columns + column);
+        __builtin_assume(__isGlobal(cell));
+        return *cell;
+    }
+};
+
+struct Folding {
+    Matrix source, target;
+};
+
+struct Foldings {
+    const Folding *units;
+    const u32 *starts;  // of each target row's terms, and the end of the last
+    const uint2 *terms; // a source row, and where its map starts
+    const u32 *maps;    // a source column for each target column
+};
+
+// A thread takes one cell of the target.
+extern "C" __global__ void fold(const Foldings foldings) {
+    const Folding unit = foldings.units[blockIdx.z];
+    const u32 row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * WARP + threadIdx.x;
+    if (row >= unit.target.rows || column >= unit.target.columns) return;
+
+    u64 sum = unit.target(row, column);
+#pragma unroll 1
+    for (u32 i = foldings.starts[row]; i < foldings.starts[row + 1]; i++) {
+        const uint2 term = foldings.terms[i];
+        const u32 source = foldings.maps[term.y + column];
+        if (source != NO_SOURCE) sum += unit.source(term.x, source);
+    }
+    unit.target(row, column) = min(sum, (u64)OVERFLOWED);
+}
+
+struct Weighing {
+    Matrix counts;
+    u32 *weighted;
+    u32 weights_at, weight_shift;
+};
+
+struct Weighings {
+    const Weighing *units;
+    const u32 *weights; // for each unit, those of its rows and then of its columns
+    u32 *overflow;
 };
 
 // Transposes the counts times their weights, and leaves them zero for the next unit.
 // Needs 32 * 33 words of shared memory.
-extern "C" __global__ void weigh(const Weighing *units) {
-    const Weighing unit = units[blockIdx.z];
+extern "C" __global__ void weigh(const Weighings weighings) {
+    const Weighing unit = weighings.units[blockIdx.z];
+    const Matrix counts = unit.counts, weighted{unit.weighted, counts.columns, counts.rows};
+    const u32 *weights = weighings.weights + unit.weights_at;
     const u32 top = blockIdx.y * WARP, left = blockIdx.x * WARP, x = threadIdx.x;
-    if (top >= unit.rows || left >= unit.columns) return;
+    if (top >= counts.rows || left >= counts.columns) return;
 
-    for (u32 y = threadIdx.y; y < WARP && top + y < unit.rows && left + x < unit.columns; y += blockDim.y) {
-        u32 *cell = unit.counts + (top + y) * unit.columns + left + x;
-        shared[y * (WARP + 1) + x] = *cell * min(unit.weights[top + y], unit.weights[unit.rows + left + x]);
-        *cell = 0;
+#pragma unroll 1
+    for (u32 y = threadIdx.y; y < WARP && top + y < counts.rows && left + x < counts.columns;
+         y += blockDim.y) {
+        // side.rs has the same rule.
+        const u32 weight = (weights[top + y] * weights[counts.rows + left + x] + 1) / 2 << unit.weight_shift;
+        const u64 product = (u64)counts(top + y, left + x) * weight;
+        if (product >= OVERFLOWED) *weighings.overflow = 1;
+        shared[y * (WARP + 1) + x] = product;
+        counts(top + y, left + x) = 0;
     }
     __syncthreads();
-    for (u32 y = threadIdx.y; y < WARP && left + y < unit.columns && top + x < unit.rows; y += blockDim.y) {
-        unit.weighted[(left + y) * unit.rows + top + x] = shared[x * (WARP + 1) + y];
+#pragma unroll 1
+    for (u32 y = threadIdx.y; y < WARP && left + y < counts.columns && top + x < counts.rows;
+         y += blockDim.y) {
+        weighted(left + y, top + x) = shared[x * (WARP + 1) + y];
     }
 }

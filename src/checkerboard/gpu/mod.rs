@@ -1,72 +1,120 @@
 //! Computing units on NVIDIA cards. docs/gpu.md explains it.
 //!
-//! The host makes the same plans and lists as for the processor, and the kernels pack the sheets and run
+//! The host makes the same plans and lists as for the processor, and the kernels pack the sheets and do
 //! the joins. Each card has several workers, so that one prepares while another's kernels run.
 
 mod card;
+mod driver;
 mod joins;
-mod program;
+mod plan;
+mod queue;
+mod self_check;
 mod sheets;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 use std::marker::PhantomData;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub(crate) use card::{Card, open};
 
-use super::cpu::Cpu;
-use super::engine::{Backend, Check, unit_value};
+use super::backend::{Backend, Batch, Check};
+use super::engine::Checkerboard;
 use super::family::Family;
 use super::layout::Layout;
-use super::model::{Costs, Prices, pinning};
-use super::plan::pin_masks;
-use super::quarter::Set;
+use super::planner::PlanRequest;
+use super::prices::{JoinPrices, Packing, Prices};
+use super::role::ByRole;
+use super::side::Key;
 use crate::error::{Error, Result};
-use crate::run::lock;
+use crate::run::Job;
 use crate::simd::Vector;
-use card::{Queue, Resident};
-use joins::{ENTRY_BYTES, Unit};
-use program::Program;
+use joins::ENTRY_BYTES;
+use plan::GpuPlan;
+use queue::Queue;
 use sheets::{BLOCK, CHUNK};
-use worker::{Budget, Worker};
+use worker::{Budget, Worker, table_bytes};
 
-/// Cycles of one multiprocessor, reasoned from its instruction rates. They have not been measured.
-pub(super) const PRICES: Prices = Prices {
-    chunk: [CHUNK as f64; 2],
-    block: BLOCK as f64,
+const HEAVY: JoinPrices = JoinPrices {
+    packing: Packing::Dense,
+    chunk: CHUNK as f64,
     padding: 1.5,
     leaf: 2.5,
     entry: 5.0,
-    credit: [16.0, 6.0],
+    credit: 6.0,
     branch: 1500.0,
     group: 15.0,
     filtering: 0.25,
     transposing: 3.0,
+};
+
+/// Cycles of one multiprocessor, reasoned from its instruction rates.
+pub(super) const PRICES: Prices = Prices {
+    dense: ByRole { light: JoinPrices { credit: 16.0, ..HEAVY }, heavy: HEAVY },
+    sparse: None,
+    cycle_seconds: 0.15e-9,
+    block: BLOCK as f64,
     shares_filtering: false,
-    kept_sheets: f64::INFINITY,
+    kept_sheets: None,
     stripe_cells: usize::MAX,
 };
 
 /// Small enough for a large card's cache, and large enough to fill the card.
-const BATCH_BYTES: usize = 32 << 20;
-/// A worker has four buffers that may each grow to a batch: its list, sheets, joins and travelling plans.
-const BATCH_BUFFERS: usize = 4;
+const LAUNCH_BYTES: usize = 32 << 20;
+/// A worker has four buffers that may each grow to that: its list, sheets, orders and travelling plans.
+const LAUNCH_BUFFERS: usize = 4;
 /// What a worker's buffers may take beyond their budgets: spare room, and one sheet that is too large.
 const OVERSHOOT: usize = 32 << 20;
 
 /// The workers for these queues on a host with so many cores.
 pub(crate) fn default_workers(queues: &[Arc<Card>], cores: usize) -> usize {
+    let sharing = |card: &Card| queues.iter().filter(|other| other.number() == card.number()).count();
+    let memory = queues.iter().map(|card| card.memory / sharing(card)).min().unwrap_or(0);
+    workers_for(memory, queues.len(), cores)
+}
+
+/// The same for so many queues, each with this much of its card.
+fn workers_for(memory: usize, queues: usize, cores: usize) -> usize {
     /// A card needs a second worker to be kept busy, and more than the upper number only cost memory.
-    const A_QUEUE: [usize; 2] = [2, 16];
+    const PER_QUEUE: [usize; 2] = [2, 16];
     /// With this much of its card, a worker has room for any unit up to n = 28.
     const BYTES: usize = 350_000_000;
 
-    let sharing = |card: &Card| queues.iter().filter(|other| other.number() == card.number()).count();
-    let room = queues.iter().map(|card| card.memory / BYTES / sharing(card)).min().unwrap_or(0);
-    let [fewest, most] = A_QUEUE.map(|workers| workers.min(room.max(1)) * queues.len());
+    let [fewest, most] = PER_QUEUE.map(|workers| workers.min((memory / BYTES).max(1)) * queues);
     cores.clamp(fewest, most)
+}
+
+/// What each of so many workers may take of a card's memory, besides what is kept for plans.
+fn budget(memory: usize, sharers: usize) -> Budget {
+    let share = (memory / sharers.max(1)).saturating_sub(OVERSHOOT);
+    let launch_bytes = LAUNCH_BYTES.min(share / (2 * LAUNCH_BUFFERS));
+    Budget { sharers, launch_bytes, table_bytes: share - LAUNCH_BUFFERS * launch_bytes }
+}
+
+/// What the tables of the largest unit take.
+fn most_table_bytes(families: &[Family]) -> usize {
+    families.iter().map(|family| table_bytes(family, Key::MAX)).fold(0, usize::max)
+}
+
+/// Whether a light cell fits its word before it is folded, even if no two queens ever clashed.
+fn cells_fit(family: &Family) -> bool {
+    let factorial = |queens: usize| (1..=queens as u128).product::<u128>();
+    let members = family.even_rows.iter().map(|&even| family.images(even).len()).fold(0, usize::max);
+    members as u128 * factorial(family.cells.walked.queens) * factorial(family.cells.lanes.queens)
+        <= u32::MAX.into()
+}
+
+/// The pieces that `lay_out` makes for our prices, on these queues.
+pub(super) fn job<V: Vector>(
+    queues: &[Arc<Card>],
+    workers: usize,
+    lay_out: impl FnOnce(&Prices) -> Layout,
+) -> Result<Job> {
+    let layout = lay_out(&PRICES);
+    let backend = Gpu::<V>::new(queues.to_vec(), workers, &layout.cut.families)?;
+    Ok(Job::new(Checkerboard { backend, layout }))
 }
 
 pub(super) struct Gpu<V> {
@@ -76,19 +124,15 @@ pub(super) struct Gpu<V> {
     vector: PhantomData<V>,
 }
 
-pub(super) struct Row {
-    /// For the light colour, then the heavy one.
-    programs: [Program; 2],
-    weights: Vec<u32>,
-    /// For each card that has needed them, those programs that it had room for.
-    residents: Mutex<Vec<(usize, [Option<Resident>; 2])>>,
-}
-
 impl<V: Vector> Gpu<V> {
     /// Fails unless each worker has room for the tables of the largest unit.
     pub(super) fn new(queues: Vec<Arc<Card>>, workers: usize, families: &[Family]) -> Result<Self> {
-        let gpu = Self { queues, workers, vector: PhantomData };
-        let needed = families.iter().map(|family| table_bytes(family.shape(Set::MAX))).max().unwrap_or(0);
+        if !families.iter().all(cells_fit) {
+            return Err(Error::TooLarge(
+                "a GPU counts by slides only up to n = 31; use --method checkerboard".into(),
+            ));
+        }
+        let (gpu, needed) = (Self { queues, workers, vector: PhantomData }, most_table_bytes(families));
         if let Some(card) = gpu.queues.iter().find(|card| gpu.budget(card).table_bytes <= needed) {
             let (number, free, threads) = (card.number(), card.memory / 1_000_000, gpu.budget(card).sharers);
             return Err(Error::Device(format!(
@@ -100,132 +144,45 @@ impl<V: Vector> Gpu<V> {
 
     fn budget(&self, card: &Card) -> Budget {
         let workers = self.queues.iter().cycle().take(self.workers);
-        let sharers = workers.filter(|other| other.number() == card.number()).count();
-        let share = ((card.memory - card.plan_budget()) / sharers.max(1)).saturating_sub(OVERSHOOT);
-        let batch_bytes = BATCH_BYTES.min(share / (2 * BATCH_BUFFERS));
-        Budget { sharers, batch_bytes, table_bytes: share - BATCH_BUFFERS * batch_bytes }
+        budget(
+            card.memory - card.plan_budget(),
+            workers.filter(|other| other.number() == card.number()).count(),
+        )
     }
 }
 
-fn table_bytes([walked, lanes]: [usize; 2]) -> usize {
-    2 * size_of::<u32>() * walked * lanes
-}
-
 impl<V: Vector> Backend for Gpu<V> {
-    type Row = Row;
+    type Plan = GpuPlan;
     type Worker = Worker;
-
-    const SHEET_BYTES: usize = 0;
 
     fn worker(&self, number: usize, is_timed: bool) -> Result<Worker> {
         let card = &self.queues[number % self.queues.len()];
         Ok(Worker::new(Queue::new(card.clone(), is_timed)?, self.budget(card)))
     }
 
-    fn row(&self, worker: &mut Worker, family: &Family, costs: &Costs, even_rows: Set) -> Row {
-        let room = self.queues.iter().map(|card| card.shared_bytes / ENTRY_BYTES).min().unwrap_or(0);
-        let shape = family.shape(even_rows);
-        let programs = [0, 1].map(|role| {
-            let side = &family.colours()[role].walked;
-            let (rows, mut pins) = pinning(side, even_rows, costs.joins[role].pins);
-            loop {
-                let mut program = Program::default();
-                worker.planner.plan::<V>(side, (&rows, pins), (shape[role], 1), |draft| {
-                    let masks = pin_masks(&side.quarter, &rows[..pins], draft.pin_columns);
-                    program.push(draft, masks.iter().fold(0, |all, mask| all | mask), shape[1 - role]);
-                });
-                // Two free rows need 65 entries, which any card has room for.
-                if program.branches.iter().all(|branch| branch.entries() <= room) {
-                    program.branches.sort_unstable_by_key(|branch| branch.pins);
-                    program.words.shrink_to_fit();
-                    return program;
-                }
-                pins += 1;
-            }
-        });
-        let sides = [&family.light.walked, &family.light.lanes].into_iter();
-        let weights =
-            sides.flat_map(|side| side.weights(family.symmetry, even_rows)).map(u32::from).collect();
-        Row { programs, weights, residents: Mutex::default() }
-    }
-
-    fn units(
+    fn plan(
         &self,
         worker: &mut Worker,
-        family: &Family,
-        rows: &[(Set, &Row)],
-        odd_rows: Set,
-        check: Check,
-    ) -> Result<u128> {
-        let rows: Vec<_> = rows
-            .iter()
-            .filter(|row| row.1.programs.iter().all(|program| !program.branches.is_empty()))
-            .collect();
-        let Some(largest) = rows.iter().map(|row| row.0).max() else { return Ok(0) };
-        worker.list::<V>(family, largest, odd_rows);
-        let at_once = worker.budget.table_bytes / table_bytes(family.shape(largest)).max(1);
-        let run = |rows: &[&(Set, &Row)]| {
-            let (mut units, mut offset) = (Vec::new(), 0);
-            for &&(even_rows, row) in rows {
-                let (shape, weight) = (family.shape(even_rows), family.unit_weight(even_rows, odd_rows));
-                let (programs, addresses) = (&row.programs, row.addresses(&worker.queue)?);
-                units.push(Unit { programs, addresses, offset, shape, weights: &row.weights, weight });
-                offset += (size_of::<u32>() * shape[0] * shape[1]) as u64;
-            }
-            worker.run(family, &units, check)
-        };
-        rows.chunks(at_once).map(run).sum()
+        request: PlanRequest,
+        packing: Packing,
+        lane_groups: usize,
+    ) -> Option<GpuPlan> {
+        debug_assert_eq!(packing, Packing::Dense);
+        let most_entries = self.queues.iter().map(|card| card.shared_bytes / ENTRY_BYTES).min().unwrap_or(0);
+        Some(GpuPlan::new::<V>(&mut worker.planner, request, lane_groups, most_entries))
+            .filter(|plan| !plan.headers.is_empty())
     }
 
-    fn verify(&self, layout: &Layout, check: Check) -> Result<()> {
-        /// A unit with a few blocks each way is quick, and gives every kernel work.
-        const CELLS: usize = 100 * 100;
-        const TRIES: usize = 16;
+    fn value(&self, worker: &mut Worker, batch: &Batch<GpuPlan>, check: Check) -> Result<u128> {
+        worker.value::<V>(batch, check)
+    }
 
-        let Some((family, costs)) =
-            layout.families.iter().zip(&layout.costs).max_by_key(|(family, _)| family.odd_rows.len())
-        else {
-            return Ok(());
-        };
-        let size = |&even: &Set| family.shape(even).iter().product::<usize>().abs_diff(CELLS);
-        let even = family.even_rows.iter().copied().min_by_key(size).unwrap_or(0);
-        for &odd in family.odd_rows.iter().filter(|&&odd| family.unit_weight(even, odd) > 0).take(TRIES) {
-            let expected = unit_value(&Cpu::<V>::new(), 0, (family, costs), [even, odd], check)?;
-            for (queue, card) in self.queues.iter().enumerate() {
-                let found = unit_value(self, queue, (family, costs), [even, odd], check)?;
-                if found != expected {
-                    let number = card.number();
-                    return Err(Error::SelfCheck(format!(
-                        "GPU {number} gave {found} for a unit that the processor counts as {expected}"
-                    )));
-                }
-            }
-            // Agreeing on zero shows little.
-            if expected != 0 {
-                break;
-            }
-        }
-        Ok(())
+    fn verify(&self, check: Check) -> Result<()> {
+        self_check::run(self, check)
     }
 
     fn card_seconds(&self, worker: &mut Worker) -> f64 {
         let busy = worker.queue.busy.as_mut().map(std::mem::take);
         busy.unwrap_or_default().as_secs_f64() * worker.budget.sharers as f64
-    }
-}
-
-impl Row {
-    /// Where its programs are on the queue's card, which gets them now if it has room.
-    fn addresses(&self, queue: &Queue) -> Result<[Option<u64>; 2]> {
-        let (mut residents, card) = (lock(&self.residents), queue.card.number());
-        let index = residents.iter().position(|entry| entry.0 == card).unwrap_or(residents.len());
-        if index == residents.len() {
-            residents
-                .push((card, [queue.keep(&self.programs[0].words)?, queue.keep(&self.programs[1].words)?]));
-        }
-        Ok(residents[index]
-            .1
-            .each_ref()
-            .map(|resident| resident.as_ref().map(|resident| resident.buffer.address)))
     }
 }

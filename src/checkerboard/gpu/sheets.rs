@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 
-use super::card::{Buffer, Kernel, Queue, WARP};
+use super::card::{Kernel, WARP};
+use super::queue::{Buffer, Grid, Queue};
 use crate::checkerboard::list::List;
 use crate::error::Result;
 
@@ -19,7 +20,7 @@ const WARPS: usize = 8;
 /// kernels.cu has the same struct.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-struct Packing {
+struct Sifting {
     masks: u64,
     starts: u64,
     pins: u64,
@@ -41,7 +42,7 @@ pub(super) struct Sheet {
 
 #[derive(Default)]
 pub(super) struct Sheets {
-    packing: Packing,
+    sifting: Sifting,
     /// The chunks in each part of each sheet that was measured.
     sizes: Vec<[u32; PARTS]>,
     list: Buffer,
@@ -54,7 +55,8 @@ impl Sheets {
     pub(super) fn measure(
         &mut self,
         queue: &mut Queue,
-        (list, groups): (&List, Range<usize>),
+        list: &List,
+        groups: Range<usize>,
         planes: usize,
         pins: &[u64],
     ) -> Result<()> {
@@ -66,7 +68,7 @@ impl Sheets {
         let addresses = queue.upload(parts, &mut self.list)?;
         queue.reserve(&mut self.chunks, PARTS * pins.len())?;
 
-        self.packing = Packing {
+        self.sifting = Sifting {
             masks: addresses[0],
             starts: addresses[1],
             pins: addresses[2],
@@ -77,7 +79,7 @@ impl Sheets {
             sheets: pins.len() as u32,
             planes: planes as u32,
         };
-        launch(queue, Kernel::Measure, &self.packing)?;
+        launch(queue, Kernel::Measure, &self.sifting)?;
         self.sizes.resize(pins.len(), [0; PARTS]);
         queue.download(&self.chunks, self.sizes.as_flattened_mut())
     }
@@ -92,7 +94,7 @@ impl Sheets {
     }
 
     fn block_bytes(&self) -> usize {
-        size_of::<u32>() * WARP * (1 + self.packing.planes as usize)
+        size_of::<u32>() * WARP * (1 + self.sifting.planes as usize)
     }
 
     /// Packs these of the sheets that were measured, in place of those packed before.
@@ -108,22 +110,23 @@ impl Sheets {
             }
             let address = self.blocks.address + u64::from(block) * self.block_bytes() as u64;
             let blocks = self.block_count(sheet);
-            packed.push(Sheet { address, blocks, planes: self.packing.planes });
+            packed.push(Sheet { address, blocks, planes: self.sifting.planes });
             block += blocks;
         }
-        let packing = Packing {
-            pins: self.packing.pins + (size_of::<u64>() * sheets.start) as u64,
+        let sifting = Sifting {
+            pins: self.sifting.pins + (size_of::<u64>() * sheets.start) as u64,
             chunks: queue.upload([&first_chunks[..]], &mut self.chunks)?[0],
             blocks: self.blocks.address,
             sheets: sheets.len() as u32,
-            ..self.packing
+            ..self.sifting
         };
-        launch(queue, Kernel::Pack, &packing).map(|()| packed)
+        launch(queue, Kernel::Pack, &sifting).map(|()| packed)
     }
 }
 
-fn launch(queue: &mut Queue, kernel: Kernel, packing: &Packing) -> Result<()> {
-    let grid = [(packing.sheets as usize).div_ceil(WARPS), PARTS, 1];
+fn launch(queue: &mut Queue, kernel: Kernel, sifting: &Sifting) -> Result<()> {
+    let blocks = [(sifting.sheets as usize).div_ceil(WARPS), PARTS, 1];
+    let grid = Grid { blocks, warps: WARPS, shared_bytes: 16 * WARP * WARPS };
     // SAFETY: the list was uploaded for these sheets, and `pack` has room for the chunks that `measure` found.
-    unsafe { queue.launch(kernel, grid, WARPS, 16 * WARP * WARPS, bytemuck::cast::<_, [u64; 7]>(*packing)) }
+    unsafe { queue.launch(kernel, &grid, cast_slice(std::slice::from_ref(sifting))) }
 }

@@ -3,22 +3,23 @@
 
 use std::sync::Arc;
 
-use super::program::{Program, SHARES};
-use super::{BATCH_BYTES, Card, Gpu, OVERSHOOT, PRICES, default_workers, open};
-use crate::board::{OpenSquares, Puzzle};
-use crate::checkerboard::cpu::Cpu;
-use crate::checkerboard::engine::{Backend, Checkerboard, unit_value};
-use crate::checkerboard::family::Family;
-use crate::checkerboard::layout::{Layout, largest};
-use crate::checkerboard::model::pinning;
-use crate::checkerboard::plan::{Draft, Planner};
-use crate::checkerboard::tests::placements;
+use super::plan::{GpuPlan, SHARES};
+use super::{
+    Card, Gpu, LAUNCH_BYTES, OVERSHOOT, PRICES, budget, cells_fit, most_table_bytes, open, workers_for,
+};
+use crate::checkerboard::backend::{Backend, Batch};
+use crate::checkerboard::cpu::{self, Cpu};
+use crate::checkerboard::engine::Checkerboard;
+use crate::checkerboard::layout::Layout;
+use crate::checkerboard::model::Costs;
+use crate::checkerboard::pins::Pinning;
+use crate::checkerboard::planner::{PlanRequest, Planner};
+use crate::checkerboard::tests::{
+    METHODS, Method, by_checkerboard, by_slides, cpu_costs, on_cpu, placements, unit_of_size, unit_value,
+};
+use crate::error::Result;
 use crate::run::Job;
 use crate::simd::{Kernel, Simd, Vector};
-
-fn families(n: usize) -> Vec<Family> {
-    Family::all(&OpenSquares::new(&Puzzle::new(n).unwrap()).unwrap())
-}
 
 /// Card 0, claiming no more than this much memory, and shared memory a block.
 fn card(memory: usize, shared_bytes: usize) -> Arc<Card> {
@@ -27,7 +28,11 @@ fn card(memory: usize, shared_bytes: usize) -> Arc<Card> {
     card.into()
 }
 
-/// Reads a program as the kernels do, into the diagonals of each group's leaves.
+fn run<K: Kernel>(kernel: K) -> K::Output {
+    Simd::Auto.instructions().unwrap().run(kernel)
+}
+
+/// Reads a plan as the kernels do, into the diagonals of each group's leaves.
 struct Decode;
 
 impl Kernel for Decode {
@@ -36,29 +41,28 @@ impl Kernel for Decode {
     fn run<V: Vector>(self) {
         const LANE_GROUPS: usize = 7;
 
-        let family = families(22).swap_remove(2);
-        let (side, even) = (&family.light.walked, *family.even_rows.iter().max().unwrap());
-        let ((rows, pins), groups) = (pinning(side, even, 0), side.groups_for(even));
-        assert!(groups > SHARES && pins == 0);
-        let mut program = Program::default();
-        let push = |draft: &Draft| program.push(draft, 0, LANE_GROUPS);
-        Planner::default().plan::<V>(side, (&rows, pins), (groups, 1), push);
+        let family = by_checkerboard(22).swap_remove(2);
+        let (side, even) = (&family.cells.walked, family.widest(&family.even_rows));
+        let request =
+            PlanRequest { side, pinning: Pinning::new(side, even, 0), groups: side.groups_up_to(even) };
+        let mut found = vec![Vec::new(); request.groups];
+        assert!(request.groups > SHARES);
+        let plan = GpuPlan::new::<V>(&mut Planner::default(), request, LANE_GROUPS, usize::MAX);
 
-        let [branch] = &program.branches[..] else { panic!("with no pins there is one branch") };
-        let (words, pairs) = (&program.words, program.words.as_chunks::<2>().0);
+        let [header] = &plan.headers[..] else { panic!("with no pins there is one branch") };
+        let (words, pairs) = (&plan.words, plan.words.as_chunks::<2>().0);
         let mut entries = vec![0u64];
-        for planes in &words[branch.squares_at as usize..][..branch.squares.into()] {
+        for planes in &words[header.squares_at as usize..][..header.squares.into()] {
             entries.push(1 << ((planes & 0xffff) / 32 - 1) | 1 << ((planes >> 16) / 32 - 1));
         }
-        for triple in &words[..4 * usize::from(branch.triple_quads)] {
+        for triple in &words[..4 * usize::from(header.triple_quads)] {
             entries.push(
                 triple.to_le_bytes()[..3].iter().fold(0, |all, &square| all | entries[usize::from(square)]),
             );
         }
-        assert_eq!(entries.len(), branch.entries());
+        assert_eq!(entries.len(), header.entries());
 
-        let mut found = vec![Vec::new(); groups];
-        for share in pairs[branch.cuts_at as usize..][..=SHARES].windows(2) {
+        for share in pairs[header.cuts_at as usize..][..=SHARES].windows(2) {
             let mut start = share[0][1];
             for &[row, end] in &pairs[share[0][0] as usize..share[1][0] as usize] {
                 let leaves = words[4 * start as usize..4 * end as usize].iter().filter(|&&leaf| leaf != 0);
@@ -76,21 +80,43 @@ impl Kernel for Decode {
 }
 
 #[test]
-fn a_program_holds_every_placement_under_its_group() {
-    Simd::Auto.instructions().unwrap().run(Decode);
+fn a_plan_holds_every_placement_under_its_group() {
+    run(Decode);
+}
+
+#[test]
+fn cards_get_no_more_workers_than_n_28_has_room_for() {
+    let needed = METHODS.map(|method| most_table_bytes(&method(28))).into_iter().max().unwrap();
+    for (memory, queues, cores, workers) in [
+        (7_000_000_000, 1, 64, 16),
+        (7_000_000_000, 1, 1, 2),
+        (3_500_000_000, 1, 64, 10),
+        (3_500_000_000, 2, 64, 10),
+        (350_000_000, 1, 64, 1),
+    ] {
+        assert_eq!(workers_for(memory / queues, queues, cores), workers, "{memory} bytes");
+        assert!(budget(memory - memory / 3, workers).table_bytes > needed, "{memory} bytes");
+    }
+}
+
+#[test]
+fn light_cells_fit_their_words_but_for_slides_at_n_32() {
+    let fit = |method: Method, n| method(n).iter().all(cells_fit);
+    assert!(fit(by_checkerboard, 32) && fit(by_slides, 30) && fit(by_slides, 31) && !fit(by_slides, 32));
 }
 
 /// Compares the value of every piece.
-struct Pieces(usize, Arc<Card>);
+struct Pieces(Method, usize, Arc<Card>);
 
 impl Kernel for Pieces {
     type Output = ();
 
     fn run<V: Vector>(self) {
-        let layout = || Layout::new(families(self.0), &PRICES);
-        let backend = Gpu::<V>::new(vec![self.1.clone(), self.1], 2, &layout().families).unwrap();
-        let on_gpu = Job::new(Checkerboard { layout: layout(), backend }).values(2);
-        let on_cpu = Job::new(Checkerboard { layout: layout(), backend: Cpu::<V>::new() }).values(2);
+        let Self(method, n, card) = self;
+        let backend = Gpu::<V>::new(vec![card.clone(), card], 2, &method(n)).unwrap();
+        let on_gpu = Job::new(Checkerboard { layout: Layout::new(method(n), &PRICES), backend }).values(2);
+        let layout = Layout::new(method(n), &cpu::PRICES);
+        let on_cpu = Job::new(Checkerboard { layout, backend: Cpu::<V>::new() }).values(2);
         assert!(on_cpu.values().any(|&value| value > 0));
         assert_eq!(on_gpu, on_cpu);
     }
@@ -100,94 +126,80 @@ impl Kernel for Pieces {
 #[ignore = "needs a GPU"]
 fn small_pieces_match_the_processor_on_every_vector_path() {
     for simd in Simd::available() {
-        simd.instructions().unwrap().run(Pieces(11, card(usize::MAX, usize::MAX)));
+        simd.instructions().unwrap().run(Pieces(by_checkerboard, 11, card(usize::MAX, usize::MAX)));
     }
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn small_limits_change_no_piece() {
-    // Room for only a few units and sheets at once, and for only 128 entries.
-    let cramped = card(3 * OVERSHOOT + 90_000, 16 << 10);
-    // With the budget for plans spent, they travel with each batch.
-    cramped.plan_bytes.store(cramped.plan_budget(), std::sync::atomic::Ordering::Relaxed);
-    Simd::Auto.instructions().unwrap().run(Pieces(14, cramped));
-}
-
-struct HasRoomFor28(Vec<Arc<Card>>, usize);
-
-impl Kernel for HasRoomFor28 {
-    type Output = bool;
-
-    fn run<V: Vector>(self) -> bool {
-        Gpu::<V>::new(self.0, self.1, &families(28)).is_ok()
-    }
-}
-
-#[test]
-#[ignore = "needs a GPU"]
-fn small_cards_get_no_more_workers_than_n_28_has_room_for() {
-    for (memory, queues, cores, workers) in [
-        (7_000_000_000, 1, 64, 16),
-        (7_000_000_000, 1, 1, 2),
-        (3_500_000_000, 1, 64, 10),
-        (3_500_000_000, 2, 64, 10),
-        (350_000_000, 1, 64, 1),
-    ] {
-        let queues = vec![card(memory, usize::MAX); queues];
-        assert_eq!(default_workers(&queues, cores), workers, "{memory} bytes");
-        assert!(Simd::Auto.instructions().unwrap().run(HasRoomFor28(queues, workers)), "{memory} bytes");
+    for method in METHODS {
+        // Room for only a few units and sheets at once, and for only 128 entries.
+        let cramped = card(3 * OVERSHOOT + 90_000, 16 << 10);
+        // With the budget for plans spent, they travel with each launch.
+        cramped.plan_bytes.store(cramped.plan_budget(), std::sync::atomic::Ordering::Relaxed);
+        run(Pieces(method, 14, cramped));
     }
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn large_pieces_match_the_processor_on_a_modest_card() {
-    Simd::Auto.instructions().unwrap().run(Pieces(21, card(8_000_000_000, 48 << 10)));
+    for (method, n) in [(METHODS[0], 21), (METHODS[1], 20), (METHODS[1], 21)] {
+        run(Pieces(method, n, card(8_000_000_000, 48 << 10)));
+    }
 }
 
-/// Compares a unit from each family of n = 18, with its weights shifted up and its batches this small.
+/// Compares a unit from each family of n = 18, with its weights shifted up and its launches this small.
 struct Strained {
-    shift: u32,
-    batch_bytes: usize,
+    weight_shift: u32,
+    launch_bytes: usize,
 }
 
 impl Kernel for Strained {
-    type Output = ();
+    type Output = Result<()>;
 
-    fn run<V: Vector>(self) {
-        let layout = Layout::new(families(18), &PRICES);
-        let gpu = Gpu::<V>::new(open(&[0]).unwrap(), 1, &layout.families).unwrap();
-        let (mut worker, check, mut sum) = (gpu.worker(0, false).unwrap(), || Ok(()), 0);
-        worker.budget.batch_bytes = self.batch_bytes;
-        for (family, costs) in layout.families.iter().zip(&layout.costs) {
-            let even = largest(&family.even_rows);
-            let odd = *family.odd_rows.iter().find(|&&odd| family.unit_weight(even, odd) > 0).unwrap();
-            let expected = unit_value(&Cpu::<V>::new(), 0, (family, costs), [even, odd], &check).unwrap();
-            let mut row = gpu.row(&mut worker, family, costs, even);
-            row.weights.iter_mut().for_each(|weight| *weight <<= self.shift);
-            let found = gpu.units(&mut worker, family, &[(even, &row)], odd, &check).unwrap();
-            assert_eq!(found, expected << self.shift);
+    fn run<V: Vector>(self) -> Result<()> {
+        let families: Vec<_> = METHODS.iter().flat_map(|method| method(18)).collect();
+        let gpu = Gpu::<V>::new(open(&[0])?, 1, &families)?;
+        let (mut worker, mut sum) = (gpu.worker(0, false)?, 0);
+        (worker.transfers.weight_shift, worker.budget.launch_bytes) = (self.weight_shift, self.launch_bytes);
+        for family in &families {
+            let Some(unit @ [even, odd]) = unit_of_size(family, usize::MAX) else { continue };
+            let (expected, costs) =
+                (on_cpu(Simd::Auto, family, &cpu_costs(family), unit), Costs::of(family, 64, &PRICES));
+            let plans = gpu.plans(&mut worker, family, &costs, even);
+            let found = gpu.units(&mut worker, &Batch::new(family, &costs, [&plans], odd), &|| Ok(()))?;
+            assert_eq!(found, expected << self.weight_shift);
             sum += expected;
         }
         assert!(sum > 0);
+        Ok(())
     }
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn small_units_lose_no_bits_of_a_sum_past_32() {
-    Simd::Auto.instructions().unwrap().run(Strained { shift: 24, batch_bytes: BATCH_BYTES });
+    run(Strained { weight_shift: 21, launch_bytes: LAUNCH_BYTES }).unwrap();
 }
 
 #[test]
 #[ignore = "needs a GPU"]
-fn small_units_are_the_same_in_many_stripes_and_batches() {
-    Simd::Auto.instructions().unwrap().run(Strained { shift: 0, batch_bytes: 10_000 });
+fn small_cells_that_outgrow_their_words_are_an_error() {
+    let error = run(Strained { weight_shift: 29, launch_bytes: LAUNCH_BYTES }).unwrap_err();
+    assert!(error.to_string().contains("32-bit"), "{error}");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn small_units_are_the_same_in_many_stripes_and_launches() {
+    run(Strained { weight_shift: 0, launch_bytes: 10_000 }).unwrap();
 }
 
 /// Compares a unit of about so many cells from each family of large boards.
 struct Units {
+    method: Method,
     sizes: &'static [usize],
     cells: usize,
     /// More crowded families are left out.
@@ -200,23 +212,15 @@ impl Kernel for Units {
 
     fn run<V: Vector>(self) {
         for &n in self.sizes {
-            let layout = Layout::new(families(n), &PRICES);
-            let gpu = Gpu::<V>::new(vec![self.card.clone()], 1, &layout.families).unwrap();
-            let mut sum = 0;
-            for (family, costs) in layout
-                .families
-                .iter()
-                .zip(&layout.costs)
-                .filter(|(family, _)| family.heavy.walked.queens <= self.most_queens)
+            let (families, mut sum) = ((self.method)(n), 0);
+            let gpu = Gpu::<V>::new(vec![self.card.clone()], 1, &families).unwrap();
+            for family in
+                families.iter().filter(|family| family.joins.heavy[0].walked.queens <= self.most_queens)
             {
-                let size = |&even: &u32| family.shape(even).iter().product::<usize>().abs_diff(self.cells);
-                let even = family.even_rows.iter().copied().min_by_key(size).unwrap();
-                let odd: Vec<_> =
-                    family.odd_rows.iter().filter(|&&odd| family.unit_weight(even, odd) > 0).collect();
-                let (unit, check) = ([even, *odd[odd.len() / 2]], || Ok(()));
-                let expected = unit_value(&Cpu::<V>::new(), 0, (family, costs), unit, &check).unwrap();
+                let Some(unit) = unit_of_size(family, self.cells) else { continue };
+                let expected = on_cpu(Simd::Auto, family, &cpu_costs(family), unit);
                 assert_eq!(
-                    unit_value(&gpu, 0, (family, costs), unit, &check).unwrap(),
+                    unit_value(&gpu, family, &Costs::of(family, 16, &PRICES), unit),
                     expected,
                     "n = {n}, {unit:?}"
                 );
@@ -231,30 +235,22 @@ impl Kernel for Units {
 #[ignore = "needs a GPU"]
 fn small_units_of_large_boards_match_the_processor() {
     let card = card(8_000_000_000, 48 << 10);
-    Simd::Auto.instructions().unwrap().run(Units {
-        sizes: &[25, 26, 27, 28],
-        cells: 2_000,
-        most_queens: 8,
-        card,
-    });
+    run(Units { method: by_checkerboard, sizes: &[25, 26, 27, 28], cells: 2_000, most_queens: 8, card });
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn small_units_of_the_widest_board_match_the_processor() {
     let card = card(usize::MAX, usize::MAX);
-    Simd::Auto.instructions().unwrap().run(Units { sizes: &[32], cells: 2_000, most_queens: 8, card });
+    run(Units { method: by_checkerboard, sizes: &[32], cells: 2_000, most_queens: 8, card });
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn large_units_of_large_boards_match_the_processor() {
-    for card in [card(usize::MAX, usize::MAX), card(8_000_000_000, 48 << 10)] {
-        Simd::Auto.instructions().unwrap().run(Units {
-            sizes: &[25, 26, 27, 28],
-            cells: 10_000_000,
-            most_queens: 10,
-            card,
-        });
+    for (method, card) in
+        METHODS.into_iter().zip([card(8_000_000_000, 48 << 10), card(usize::MAX, usize::MAX)])
+    {
+        run(Units { method, sizes: &[25, 26, 27, 28], cells: 10_000_000, most_queens: 10, card });
     }
 }

@@ -2,10 +2,12 @@
 // It checks the host code and the kernels. It says nothing about a real driver, or about speed.
 //
 // FAKE_CARDS and FAKE_MEMORY say what it has. From launch number FAKE_FAIL_AT on, every call fails.
-// With FAKE_WRONG set, the kernels count one pair too many for each leaf.
+// FAKE_INIT is the status of cuInit, and with FAKE_NO_POOLS set memory is not allocated in streams.
+// FAKE_FAULT plants a fault in the kernels: see faults.h.
 
 #include <atomic>
 
+#include "faults.h"
 #include "launch.h"
 
 namespace {
@@ -18,7 +20,7 @@ enum Status {
     NOT_FOUND = 500,
     ILLEGAL_ADDRESS = 700
 };
-constexpr int DEFAULT_SHARED = 48 << 10, MOST_SHARED = 227 << 10;
+constexpr int DEFAULT_SHARED = 48 << 10, MOST_SHARED = 227 << 10, MOST_THREADS = 1024;
 
 u64 setting(const char *name, u64 otherwise) { return getenv(name) ? std::stoull(getenv(name)) : otherwise; }
 u64 capacity() { return setting("FAKE_MEMORY", 8'000'000'000); }
@@ -46,12 +48,12 @@ Card &card_of(Card *stream) {
 
 extern "C" {
 
-Status cuInit(unsigned) { return setting("FAKE_CARDS", 1) ? OK : NO_DEVICE; }
+int cuInit(unsigned) { return setting("FAKE_INIT", setting("FAKE_CARDS", 1) ? OK : NO_DEVICE); }
+Status cuDeviceGetName(char *name, int length, int) { return snprintf(name, length, "Emulated card"), OK; }
 Status cuDeviceGetCount(int *count) { return *count = setting("FAKE_CARDS", 1), OK; }
 Status cuDeviceGet(int *device, int number) { return *device = number, OK; }
 Status cuDevicePrimaryCtxRetain(Card **context, int device) { return *context = &cards[device], OK; }
 Status cuDevicePrimaryCtxRelease_v2(int) { return OK; }
-Status cuCtxGetCurrent(Card **context) { return *context = current, OK; }
 Status cuCtxSetCurrent(Card *context) { return current = context, OK; }
 Status cuModuleUnload(Module *module) { return delete module, OK; }
 Status cuFuncSetAttribute(Function *function, int, int bytes) { return function->shared_limit = bytes, OK; }
@@ -65,14 +67,9 @@ Status cuMemFreeAsync(u64 address, Card *stream) { return card_of(stream).free(a
 
 Status cuModuleLoadData(Module **module, const char *ptx) {
     *module = new Module;
-    for (auto &[name, kernel] : read_ptx(ptx)) {
-        for (Instruction &instruction : kernel.code) {
-            const bool is_spoilt = getenv("FAKE_WRONG") && name.starts_with("join") &&
-                                   instruction.arithmetic == ARITHMETIC.at("popc");
-            if (is_spoilt) instruction.arithmetic = EACH_LANE(std::popcount(a) + 1);
-        }
-        (**module)[name] = {kernel, current};
-    }
+    auto kernels = read_ptx(ptx);
+    if (const char *fault = getenv("FAKE_FAULT")) plant(fault, kernels);
+    for (const auto &[name, kernel] : kernels) (**module)[name] = {kernel, current};
     return OK;
 }
 
@@ -82,9 +79,11 @@ Status cuModuleGetFunction(Function **function, Module *module, const char *name
 }
 
 Status cuDeviceGetAttribute(int *value, int attribute, int) {
-    constexpr int SHARED = 8, SHARED_IF_ASKED = 97, MEMORY_POOLS = 115;
-    const std::map<int, int> values{
-        {SHARED, DEFAULT_SHARED}, {SHARED_IF_ASKED, MOST_SHARED}, {MEMORY_POOLS, 1}};
+    constexpr int SHARED = 8, RESIDENT_THREADS = 39, SHARED_IF_ASKED = 97, MEMORY_POOLS = 115;
+    const std::map<int, int> values{{SHARED, DEFAULT_SHARED},
+                                    {RESIDENT_THREADS, 2048},
+                                    {SHARED_IF_ASKED, MOST_SHARED},
+                                    {MEMORY_POOLS, !getenv("FAKE_NO_POOLS")}};
     return *value = values.at(attribute), OK;
 }
 
@@ -98,6 +97,9 @@ Status cuMemAllocAsync(u64 *address, size_t bytes, Card *stream) {
     *address = ++allocations * Buffer::SPACING;
     return card_of(stream).allocate(*address, bytes, capacity()) ? OK : OUT_OF_MEMORY;
 }
+
+Status cuMemAlloc_v2(u64 *address, size_t bytes) { return cuMemAllocAsync(address, bytes, current); }
+Status cuMemFree_v2(u64 address) { return current->free(address), OK; }
 
 Status cuMemsetD8Async(u64 to, unsigned char byte, size_t bytes, Card *stream) {
     const auto buffer = card_of(stream).buffer(to);
@@ -121,7 +123,7 @@ Status cuLaunchKernel(Function *function, u32 gx, u32 gy, u32 gz, u32 bx, u32 by
                       Card *stream, const u32 **arguments, void **) {
     require(function->card == stream, "a kernel was launched on another card");
     if (!gx || !gy || !gz || gy > 65535 || gz > 65535) return INVALID_VALUE;
-    if (bx * by * bz > function->kernel.most_threads || shared > function->shared_limit) return INVALID_VALUE;
+    if (bx * by * bz > MOST_THREADS || shared > function->shared_limit) return INVALID_VALUE;
     launches++;
     Launch(function->kernel, card_of(stream), arguments[0], shared).run({gx, gy, gz}, {bx, by, bz});
     return OK;

@@ -15,6 +15,8 @@ class Launch {
         std::map<u32, u32> paths;
     };
     static constexpr u32 FINISHED = ~0u;
+    // Far more instructions than any block of the tests takes, so that a planted fault cannot hang one.
+    static constexpr u64 MOST_STEPS = 100'000'000;
 
     const Kernel &kernel;
     Card &card;
@@ -22,6 +24,7 @@ class Launch {
     SharedMemory shared;
     std::map<u64, std::shared_ptr<Buffer>> buffers;
     std::vector<Warp> warps;
+    u64 steps = 0;
 
     void set(const Warp &warp, const std::string &name, const Lanes &values) const {
         if (const auto found = kernel.registers.find(name); found != kernel.registers.end()) {
@@ -93,6 +96,7 @@ class Launch {
             u32 at = path->first, lanes = path->second;
             warp.paths.erase(path);
             do {
+                require(at < kernel.code.size() && ++steps < MOST_STEPS, "a block never ends");
                 const Instruction &instruction = kernel.code[at++];
                 const u32 holds = instruction.guard ? ballot(warp.registers[*instruction.guard]) : ALL_LANES;
                 const u32 active = lanes & (instruction.is_guard_negated ? ~holds : holds);
@@ -128,6 +132,7 @@ class Launch {
     }
 
     void run_block(Triple index) {
+        steps = 0;
         shared.start_block();
         for (Warp &warp : warps) {
             set(warp, "%ctaid", index);

@@ -49,7 +49,7 @@ struct Kernel {
     std::vector<Instruction> code;
     std::map<std::string, u32> registers;
     std::map<u32, u64> constants;
-    u32 parameter_bytes = 0, most_threads = 1024;
+    u32 parameter_bytes = 0;
 
     u32 named(const std::string &name) { return registers.try_emplace(name, registers.size()).first->second; }
 
@@ -99,8 +99,7 @@ struct Kernel {
 
 inline std::map<std::string, Kernel> read_ptx(const char *ptx) {
     const std::regex entry(R"(\.visible \.entry (\w+)\()"), label(R"((\$\w+):)");
-    const std::regex parameter(R"(\s+\.param .*\.[bu](\d+) \w+_param_0(\[(\d+)\])?)"),
-        bound(R"(\.maxntid (\d+).*)");
+    const std::regex parameter(R"(\s+\.param .*\.[bu](\d+) \w+_param_0(\[(\d+)\])?)");
     const std::regex instruction(R"(\s+(@\S+)?\s*([a-z][\w.]*)\s*(.*);)");
     std::map<std::string, Kernel> kernels;
     std::istringstream lines(ptx);
@@ -112,8 +111,6 @@ inline std::map<std::string, Kernel> read_ptx(const char *ptx) {
             kernel = &kernels[parts[1]];
         } else if (is(parameter)) {
             kernel->parameter_bytes = std::stoi(parts[1]) / 8 * (parts[3].matched ? std::stoi(parts[3]) : 1);
-        } else if (is(bound)) {
-            kernel->most_threads = std::stoi(parts[1]);
         } else if (is(label)) {
             kernel->constants[kernel->named(parts[1])] = kernel->code.size();
         } else if (is(instruction)) {

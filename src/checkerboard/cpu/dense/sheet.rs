@@ -7,30 +7,21 @@
 use std::ops::Range;
 
 use super::packer::Packed;
-use super::planes::{MAX_PLANES, transpose};
+use super::planes::transpose;
+use crate::checkerboard::cpu::entries::MAX_PLANES;
+use crate::checkerboard::role::Role;
 use crate::simd::{MAX_WORDS, Vector};
 
-/// What a sheet is for, which decides its chunks and shuffles. Groups count from the chunks' first.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    /// A chunk is a word. Shuffle i hands each group its chunk i, and there are at least two shuffles.
-    Light,
-    /// A chunk is a byte, which wastes less on short groups. For each half, a shuffle hands each chunk
-    /// its group's word.
-    Heavy,
-}
-
-impl Role {
-    /// The placements in a chunk.
-    pub(super) const fn chunk(self) -> usize {
-        match self {
-            Self::Light => 16,
-            Self::Heavy => 8,
-        }
+/// The placements in a chunk. The light colour's is a word. The heavy colour's is a byte, which wastes less on
+/// its short groups.
+pub(in crate::checkerboard::cpu) const fn chunk(role: Role) -> usize {
+    match role {
+        Role::Light => 16,
+        Role::Heavy => 8,
     }
 }
 
-pub(super) struct Block {
+pub(in crate::checkerboard::cpu) struct Block {
     /// The group of each half's first chunk.
     pub(super) first_groups: [usize; 2],
     /// Where its planes are among the vectors. There is always room to read `MAX_PLANES` of them.
@@ -69,7 +60,7 @@ impl<V: Vector> Sheets<V> {
     pub(super) fn push(&mut self, packed: &Packed, planes: usize, role: Role) -> Range<usize> {
         let start = self.blocks.len();
         let blocks =
-            packed.masks().chunks(Self::BLOCK).zip(packed.groups().chunks(Self::BLOCK / role.chunk()));
+            packed.masks().chunks(Self::BLOCK).zip(packed.groups().chunks(Self::BLOCK / chunk(role)));
         V::enabled(
             #[inline(always)]
             || {
@@ -92,26 +83,38 @@ impl<V: Vector> Sheets<V> {
         let sources = bytemuck::cast_slice_mut(&mut vectors[planes..]);
         let first_groups = [groups[0], *groups.get(V::WORDS).unwrap_or(&groups[0])];
         sources[..2 * V::WORDS].fill(u16::MAX);
-        let mut shuffles = 2;
-        if role == Role::Heavy {
-            for ((sources, groups), first) in
-                sources.chunks_mut(V::WORDS).zip(groups.chunks(V::WORDS)).zip(first_groups)
-            {
-                sources.iter_mut().zip(groups).for_each(|(source, group)| *source = group - first);
-            }
-        } else {
-            let (mut rank, mut previous) = (0, u16::MAX);
-            for (chunk, &group) in (0..).zip(groups) {
-                (rank, previous) = (if group == previous { rank + 1 } else { 0 }, group);
-                if rank == shuffles {
-                    sources[rank * V::WORDS..][..V::WORDS].fill(u16::MAX);
-                    shuffles += 1;
-                }
-                sources[rank * V::WORDS + usize::from(group - groups[0])] = chunk;
-            }
-        }
+        let shuffles = match role {
+            Role::Light => chunks_to_groups::<V>(groups, sources),
+            Role::Heavy => groups_to_chunks::<V>(groups, sources),
+        };
         self.used += planes + shuffles;
         let first_groups = first_groups.map(usize::from);
         self.blocks.push(Block { first_groups, planes: start, shuffles: start + planes..self.used });
     }
+}
+
+/// Writes the sources of a light block's shuffles, and returns their number, which is at least two. Shuffle i
+/// hands each group its chunk i. Groups count from the block's first.
+#[inline(always)]
+fn chunks_to_groups<V: Vector>(groups: &[u16], sources: &mut [u16]) -> usize {
+    let (mut shuffles, mut rank, mut previous) = (2, 0, u16::MAX);
+    for (chunk, &group) in (0..).zip(groups) {
+        (rank, previous) = (if group == previous { rank + 1 } else { 0 }, group);
+        if rank == shuffles {
+            sources[rank * V::WORDS..][..V::WORDS].fill(u16::MAX);
+            shuffles += 1;
+        }
+        sources[rank * V::WORDS + usize::from(group - groups[0])] = chunk;
+    }
+    shuffles
+}
+
+/// The same for a heavy block, which has a shuffle for each half. It hands each chunk its group's word. Groups
+/// count from the half's first.
+#[inline(always)]
+fn groups_to_chunks<V: Vector>(groups: &[u16], sources: &mut [u16]) -> usize {
+    for (sources, groups) in sources.chunks_mut(V::WORDS).zip(groups.chunks(V::WORDS)) {
+        sources.iter_mut().zip(groups).for_each(|(source, group)| *source = group - groups[0]);
+    }
+    2
 }

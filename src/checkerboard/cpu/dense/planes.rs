@@ -2,9 +2,6 @@
 
 use crate::simd::{Vector, transpose_bits, transpose_words};
 
-/// A mask has at most this many diagonals.
-pub(super) const MAX_PLANES: usize = 64;
-
 /// Fills at least the first `count` planes from a vector's worth of masks. Those go to the bits of each
 /// word in turn, or `in_halves`: first to the low byte of each word, and then to the high bytes.
 #[inline(always)]

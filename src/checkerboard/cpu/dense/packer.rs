@@ -1,4 +1,18 @@
 //! Dropping the placements that pins attack from a list, and padding its groups to whole chunks.
+//!
+//! ```text
+//! lists[i + 1] = the placements of lists[i] that pin i leaves safe     but for the last pin
+//! for each group of the last list:
+//!     keep what the last pin leaves safe
+//!     pad that to whole chunks, at least one, and label them with the group
+//! pad to a whole block
+//! ```
+//!
+//! The obvious way filters the whole list by all of the pins, for each of a thousand sheets. But a pin drops
+//! about three quarters, and one sheet after another differs only in its last pin. So most sheets need only the
+//! last list, which is a sixteenth as long with three pins.
+//!
+//! Without padding, a byte or a word of a plane would mix groups, and its count could not be credited.
 
 use crate::checkerboard::list::{List, Masks};
 use crate::simd::Vector;
@@ -82,6 +96,10 @@ impl Packer {
             }
         }
         *chunks = masks.len() / CHUNK;
+        debug_assert!(
+            groups[..*chunks].windows(2).all(|pair| pair[1] - pair[0] <= 1),
+            "no group is left out"
+        );
         for _ in *chunks..masks.len().next_multiple_of(block) / CHUNK {
             masks.pad::<CHUNK>(masks.len() + CHUNK);
         }
