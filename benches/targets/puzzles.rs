@@ -30,7 +30,7 @@ const FAMILIES: [Family; 8] = [
         draw: |n, random| tight_lines(n, n - 10, 0.5, random),
     },
     Family { name: "bands", sizes: [20, 22, 24], draw: bands },
-    Family { name: "corners", sizes: [20, 21, 22], draw: corners },
+    Family { name: "corners", sizes: [20, 22, 24], draw: corners },
     Family { name: "scattered", sizes: [20, 26, 32], draw: scattered },
     Family { name: "many queens", sizes: [24, 28, 32], draw: |n, random| fixed_queens(n, n - 18, random) },
     Family { name: "few queens", sizes: [20, 21, 22], draw: |n, random| fixed_queens(n, n - 17, random) },
@@ -169,19 +169,19 @@ fn bands(n: usize, random: &mut Random) -> Grid {
     })
 }
 
-/// A blocked rectangle in each of three corners.
+/// A blocked rectangle in each of two opposite corners, and enough fixed queens to leave 17 rows.
 fn corners(n: usize, random: &mut Random) -> Grid {
-    let sides = [(); 3].map(|()| [(); 2].map(|()| random.random_range(n / 3..n / 2)));
+    let (queens, sides) =
+        (planted(n, random), [(); 2].map(|()| [(); 2].map(|()| random.random_range(n / 4..n / 3))));
+    let is_fixed: Vec<_> = shuffled(n, random).into_iter().map(|place| place >= 17).collect();
     grid(n, |row, column| {
-        let distances = [[row, column], [n - 1 - row, column], [n - 1 - row, n - 1 - column]];
-        !distances
-            .iter()
-            .zip(sides)
-            .any(|([down, across], [height, width])| *down < height && *across < width)
+        let distances = [[row, column], [n - 1 - row, n - 1 - column]];
+        let is_in_corner = distances.iter().zip(sides).any(|(at, side)| at[0] < side[0] && at[1] < side[1]);
+        queens[row] == column || !(is_fixed[row] || is_in_corner)
     })
 }
 
-/// About ten open squares in each row.
+/// Nine to eleven open squares in each row, on average.
 fn scattered(n: usize, random: &mut Random) -> Grid {
     let share = (13.5 - n as f64 / 7.0) / n as f64;
     grid(n, |_, _| random.random_bool(share))

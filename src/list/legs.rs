@@ -7,6 +7,8 @@
 //! Short legs give the first boards soon, but each settles the tight lines anew. So a leg may take about as
 //! long as all before it, as far as its solutions fit in memory.
 
+use std::time::Instant;
+
 use super::batch::Finder;
 use super::sorted::{Key, Runner, Sorted};
 use crate::backtrack::{Prefix, Sample, TAIL_ROWS, Tightest, Walk};
@@ -23,7 +25,7 @@ const SUBTREE_SECONDS: f64 = 150e-9;
 /// The most solutions that a leg is meant to have. There is room for twice as many, at 24 bytes each.
 const MOST_SOLUTIONS: f64 = 1e6;
 /// Cutting a leg with so few solutions would only repeat its search.
-const FEW_SOLUTIONS: f64 = 16.0;
+const FEW_SOLUTIONS: f64 = 64.0;
 const SAMPLE: usize = 32;
 /// Row by row is never more than this many times quicker.
 const GREATEST_GAIN: f64 = 32.0;
@@ -83,11 +85,12 @@ impl Finder {
         if excess > 1.0 && !may_wait {
             return Ok(Attempt::TooLong(excess));
         }
-        // A sample may miss any number of solutions, and finding that out should not take much longer.
-        let room = 2.0 * MOST_SOLUTIONS.min(seconds.max(sorting) / SORT_SECONDS);
+        // A sample may miss any number of solutions, so a long leg goes on only while they really are few.
+        let is_long = excess > 1.0;
+        let room = if is_long { FEW_SOLUTIONS } else { 2.0 * MOST_SOLUTIONS.min(seconds / SORT_SECONDS) };
         Ok(match self.sort(&narrowed, room as usize, runner, report)? {
             Sorted::All(keys) => Attempt::Taken(Way::Sorted(keys), sorting),
-            Sorted::TooMany(excess) => Attempt::TooLong(excess),
+            Sorted::TooMany(times) => Attempt::TooLong(if is_long { excess } else { times }),
         })
     }
 
@@ -104,7 +107,7 @@ impl Finder {
 /// The rest of a puzzle's listing.
 pub(super) struct Legs {
     pub(super) walk: Walk,
-    /// The time that the legs so far were meant to take.
+    /// The time that the legs so far were meant to take, and that which was lost on attempts at longer ones.
     spent: f64,
 }
 
@@ -121,8 +124,12 @@ impl Legs {
             (runner.check)()?;
             let (siblings, shares): (Vec<_>, Vec<f64>) = subtrees.iter().copied().unzip();
             let report = |done: f64| report(self.walk.passed() + done * shares.iter().sum::<f64>());
+            let started = Instant::now();
             match finder.attempt(&siblings, seconds, runner, report)? {
-                Attempt::TooLong(excess) => subtrees = self.shorten(subtrees, excess),
+                Attempt::TooLong(excess) => {
+                    self.spent += started.elapsed().as_secs_f64();
+                    subtrees = self.shorten(subtrees, excess);
+                }
                 Attempt::Taken(way, seconds) => {
                     self.spent += seconds;
                     subtrees.iter().for_each(|_| _ = self.walk.pass());
