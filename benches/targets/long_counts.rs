@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use queens::{Count, Puzzle, Shard};
+use queens::{Cancel, Count, Puzzle, Shard};
 
 use crate::measure::{baseline, megabytes, queens, ratio, report, seconds, shell};
 
@@ -53,6 +53,7 @@ pub(crate) fn shards() {
         [&shell("$Q merge of10000/*"), &shell("$Q merge of1000/*")],
         ..=10.0,
     );
+    report("status of 10,000 shards: s", seconds(5, [&shell("$Q status of10000/*")])[0], ..=1.0);
     report("merge of 10,000 shards: MB", megabytes("merge of10000/*", ""), ..);
 }
 
@@ -82,7 +83,7 @@ pub(crate) fn projections() {
             ..=0.25,
         );
     }
-    for n in 23..=28 {
+    for n in 23..=32 {
         let started = std::time::Instant::now();
         let estimate = empty(n).estimate().unwrap();
         let (hours, percent, memory) =
@@ -91,6 +92,39 @@ pub(crate) fn projections() {
             format!("count {n} --estimate ({hours:.2} hours +-{percent:.0}%, {memory} MB): s to answer");
         report(&what, started.elapsed().as_secs_f64(), ..=if n <= 24 { 10.0 } else { 120.0 });
     }
+}
+
+/// The times left that a count shows in its first minute, against `--estimate`.
+pub(crate) fn first_projections() {
+    for n in 24..=30 {
+        let (cancel, totals) = (Cancel::new(), Arc::new(Mutex::new(Vec::new())));
+        let (seen, count) = (totals.clone(), empty(n).cancel(cancel.clone()));
+        let observe = move |progress: queens::Progress| {
+            seen.lock()
+                .unwrap()
+                .extend(progress.remaining.map(|left| (progress.elapsed + left).as_secs_f64()));
+            if progress.elapsed.as_secs() >= 60 {
+                cancel.cancel();
+            }
+        };
+        count.progress(observe).run().unwrap_err();
+        let (totals, estimate) = (totals.lock().unwrap(), empty(n).estimate().unwrap().seconds);
+        let worst = totals.iter().map(|total| (total / estimate).max(estimate / total)).reduce(f64::max);
+        match worst {
+            Some(worst) => {
+                report(&format!("count {n}: the bar's worst factor from the estimate"), worst, ..=2.0)
+            }
+            None => println!("  count {n}: the bar shows no time in its first minute"),
+        }
+    }
+}
+
+pub(crate) fn stop() {
+    shell("XDG_STATE_HOME=$PWD timeout 45 $Q count 28 -j 2 --quiet; [ $? = 124 ]")();
+    let files = std::fs::read_dir("queens").unwrap().map(|entry| entry.unwrap().path());
+    let [status] = &queens::status(files).unwrap()[..] else { panic!("one job saved itself") };
+    let kept = status.core_seconds_left.unwrap() * status.done;
+    report("count 28 stopped after 45 s: seconds of each thread's work that are kept", kept / 2.0, 15.0..);
 }
 
 pub(crate) fn largest() {

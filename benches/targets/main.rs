@@ -12,6 +12,7 @@ mod measure;
 mod puzzles;
 mod slides;
 mod solving;
+mod stealing;
 
 const GROUPS: &[(&str, fn())] = &[
     ("count", counting::checkerboard),
@@ -29,9 +30,14 @@ const GROUPS: &[(&str, fn())] = &[
     ("data", listing::as_data),
     ("parts", listing::parts),
     ("skip", listing::long_skip),
+    ("steal", stealing::one_subtree),
+    ("cores", stealing::whole_count),
+    ("cores-shard", stealing::one_shard),
     ("checkpoint", long_counts::checkpoints),
     ("shards", long_counts::shards),
     ("projection", long_counts::projections),
+    ("progress", long_counts::first_projections),
+    ("stop", long_counts::stop),
     ("count22", long_counts::largest),
     ("gpu", gpu::first_card),
     ("solve", solving::large),

@@ -7,7 +7,8 @@
 set -euo pipefail
 [ $$ = 1 ] || exec unshare --net --pid --fork --mount-proc --kill-child "$0"
 cd "$(dirname "$0")/../.."
-n=22
+# On a slow machine a smaller board will do, if its shards outlast their first save.
+n=${N:-22}
 
 work=$(mktemp -d)
 trap 'tail -n 20 "$work"/count*/*.log; rm -rf "$work"' EXIT

@@ -52,7 +52,7 @@ impl Count {
         let mut computation = Computation::new(&job, &pieces, Done::default(), supervisor);
         computation.schedule = self.schedule;
         let (sampling, bytes) =
-            (Sampling::new(&job, &pieces, longest_sample(&hardware)), computation.memory());
+            (Sampling::new(&job, &pieces, longest_sample(board.n, &hardware)), computation.memory());
 
         let wanted = match hardware.threads {
             None if computation.looks_small() => 1,
@@ -88,10 +88,13 @@ impl Count {
 }
 
 /// The greatest cost that a sample may have, for it to take well under a minute. Costs assume 512-bit vectors.
-fn longest_sample(hardware: &Hardware) -> f64 {
-    match hardware.instructions.simd() {
+fn longest_sample(n: usize, hardware: &Hardware) -> f64 {
+    // Larger boards outgrow the caches, and take ever longer than their costs say.
+    let shortening = n.saturating_sub(27).max(1) as f64;
+    let longest = match hardware.instructions.simd() {
         Simd::Avx512 => 12.0,
         Simd::Avx2 => 5.0,
         _ => 1.5,
-    }
+    };
+    longest / shortening
 }

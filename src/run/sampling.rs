@@ -1,17 +1,20 @@
 //! Projecting a job's time from a sample of its pieces.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::{Access, Job, Pool, Supervisor, in_order};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Sampling stops early once this many samples agree to within `CLOSE_ENOUGH`.
 const ENOUGH: usize = 60;
 const CLOSE_ENOUGH: f64 = 0.03;
 /// Successive multiples of the golden ratio cover the job evenly, wherever they stop.
 const STRIDE: f64 = 0.618_033_988_749_895;
+/// Samples that are still running at this time are given up.
+const DEADLINE: Duration = Duration::from_secs(100);
 
 /// The seconds that the workers would need, added up.
 pub(crate) struct Projection {
@@ -33,7 +36,7 @@ pub(crate) struct Sampling<'a> {
 impl<'a> Sampling<'a> {
     /// No sample will cost more than `longest`, if the engines can help it.
     pub(crate) fn new(job: &'a Job, pieces: &'a [usize], longest: f64) -> Self {
-        let (stand_ins, mut total) = (job.stand_ins(longest), 0.0);
+        let (stand_ins, mut total) = (stand_ins(job, longest), 0.0);
         let add = |&piece: &usize| {
             total += job.pieces[piece].cost;
             total
@@ -69,6 +72,8 @@ impl<'a> Sampling<'a> {
         let is_wanted = |&seed: &u64| {
             !is_settled.load(Ordering::Relaxed) && (seed < 2 || supervisor.started().elapsed() < budget)
         };
+        let is_late = || supervisor.started().elapsed() >= DEADLINE;
+        let check = || if is_late() { Err(Error::Cancelled) } else { supervisor.check() };
         let new_worker = |number| {
             let mut sampler = None;
             move |seed| -> Result<f64> {
@@ -78,7 +83,7 @@ impl<'a> Sampling<'a> {
                 };
                 let point = (0.5 + seed as f64 * STRIDE).fract() * self.total();
                 let piece = self.stand_ins[self.ends.partition_point(|&end| end < point)];
-                let seconds = sampler(piece, seed, &|| supervisor.check())?;
+                let seconds = sampler(piece, seed, &check)?;
                 Ok(seconds * self.total() / self.job.pieces[piece].cost)
             }
         };
@@ -90,12 +95,34 @@ impl<'a> Sampling<'a> {
             }
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        outcome.map(|()| summarize(&samples))
+        match outcome {
+            Err(Error::Cancelled) if supervisor.check().is_ok() && samples.is_empty() => {
+                Err(Error::TooLarge(format!("this machine finished no sample of the work in {DEADLINE:?}")))
+            }
+            Err(Error::Cancelled) => supervisor.check().map(|()| summarize(&samples)),
+            outcome => outcome.map(|()| summarize(&samples)),
+        }
     }
 
     fn total(&self) -> f64 {
         self.ends.last().copied().unwrap_or(0.0)
     }
+}
+
+/// The engines' stand-ins, but for families in which even the cheapest piece is too long to sample. Those
+/// borrow the largest stand-in of the other families.
+fn stand_ins(job: &Job, longest: f64) -> Vec<usize> {
+    let (mut stand_ins, cheapest) = (job.stand_ins(longest), job.stand_ins(0.0));
+    let stood_in = || (0..stand_ins.len()).filter(|&piece| stand_ins[piece] != piece);
+    let too_long: BTreeSet<_> = stood_in()
+        .filter(|&piece| stand_ins[piece] == cheapest[piece])
+        .map(|piece| stand_ins[piece])
+        .collect();
+    let others = stood_in().map(|piece| stand_ins[piece]).filter(|piece| !too_long.contains(piece));
+    if let Some(largest) = others.max_by(|&a, &b| job.pieces[a].cost.total_cmp(&job.pieces[b].cost)) {
+        stand_ins.iter_mut().filter(|piece| too_long.contains(piece)).for_each(|piece| *piece = largest);
+    }
+    stand_ins
 }
 
 fn summarize(samples: &[f64]) -> Projection {
