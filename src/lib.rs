@@ -20,7 +20,7 @@
 //! | Measure how a count scales | | [`Scale`] |
 //!
 //! The library prints nothing, writes no file unasked, and works inside a caller's rayon pool.
-//! With `default-features = false` it leaves out what only the command line needs.
+//! Its features are all on by default: `gpu` for [`Device::Gpu`], `plot` for SVG plots, and `cli` for the command.
 
 // Each layer imports only from those above it. docs/code.md has the map.
 
@@ -47,6 +47,14 @@ mod count;
 mod list;
 mod scale;
 mod solve;
+
+// The command line is here so that the Python package can install it too. It uses only the public API, and so
+// names this crate as any user would.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+extern crate self as queens;
 
 pub use board::{Base, Flaw, Format, MAX_SEARCH_SIZE, MAX_SIZE, Puzzle, Solution, Square};
 pub use check::{Check, Fault, MAX_NAMED_FAULTS, Origin, PassedOver, Report, WrongTotal};

@@ -1,6 +1,5 @@
 //! The command line: arguments in, library calls, text and exit codes out.
 
-mod allocator;
 mod audit;
 mod bar;
 mod check;
@@ -21,8 +20,8 @@ mod status;
 mod stderr;
 mod usage;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::process::ExitCode;
 
 use clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
 use clap::{Parser, Subcommand};
@@ -76,15 +75,16 @@ enum Answer {
     No,
 }
 
-pub(crate) fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+/// Runs the command, and returns its exit code. The first of `arguments` is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(help) if !help.use_stderr() || help.kind() == DisplayHelpOnMissingArgumentOrSubcommand => {
             help.exit()
         }
         Err(error) => {
             bar::say(usage::one_line(&error));
-            return ExitCode::from(2);
+            return 2;
         }
     };
     let console = Console::new(cli.quiet, cli.verbose);
@@ -100,7 +100,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Check(args) => check::run(args, &console),
         Command::Solve(args) => solve::run(args, &console),
     };
-    ExitCode::from(match outcome {
+    match outcome {
         Ok(Answer::Yes) => 0,
         Ok(Answer::No) => 1,
         Err(Error::Cancelled) => console.signals.exit_code(),
@@ -112,5 +112,5 @@ pub(crate) fn main() -> ExitCode {
             console.bar.flush();
             if matches!(error, Error::GaveUp(_)) { 3 } else { 2 }
         }
-    })
+    }
 }

@@ -3,6 +3,7 @@
 mod experiment;
 mod machine;
 mod metrics;
+#[cfg(feature = "plot")]
 mod plot;
 mod study;
 

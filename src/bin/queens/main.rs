@@ -1,7 +1,7 @@
 //! The `queens` command.
 
-mod cli;
+mod allocator;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    queens::cli::run(std::env::args_os()).into()
 }
