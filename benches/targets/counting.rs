@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::process::{Command, Stdio};
 
-use queens::{Count, Puzzle, Scale, Simd};
+use queens::{Count, Puzzle, Scale, Schedule, Simd};
 
 use crate::measure::{QUEENS, command, lead, queens, ratio, report, seconds, shell, speed_up, succeed};
 
@@ -21,17 +21,27 @@ pub(crate) fn checkerboard() {
 pub(crate) fn backtrack() {
     lead("count 17 --method backtrack -j 2", ("plain", "count 17"), 1, 8.0);
     speed_up("count 17 --method backtrack", 7);
-    report("scale 17: s", seconds(1, [&queens("scale 17 -j 1,2")])[0], ..=30.0);
+}
 
-    let plain = || drop(Count::new(Puzzle::new(16).unwrap()).split_rows(2).threads(1).run().unwrap());
-    let mut ratios = Vec::new();
-    let record = |run: &queens::Measurement| {
-        ratios.push(run.time.as_secs_f64() / seconds(1, [&plain])[0]);
-        Ok(())
-    };
-    Scale::new(16..=16).thread_counts([1]).repeats(31).run(record).unwrap();
-    ratios.sort_by(f64::total_cmp);
-    report("a run that scale measures, over the same count alone", ratios[ratios.len() / 2], ..=1.02);
+pub(crate) fn scale() {
+    report("scale 17: s", seconds(1, [&queens("scale 17")])[0], ..=30.0);
+    // The deeper split has 9,844 tasks to time.
+    for (rows, threads) in [(2, 1), (2, 2), (4, 1), (4, 2)] {
+        let count = Count::new(Puzzle::new(16).unwrap()).split_rows(rows).threads(threads);
+        let plain = || drop(count.run().unwrap());
+        let mut ratios = Vec::new();
+        let record = |run: &queens::Measurement| {
+            if run.threads == threads {
+                ratios.push(run.time.as_secs_f64() / seconds(1, [&plain])[0]);
+            }
+            Ok(())
+        };
+        let scale = Scale::new(16..=16).splits([rows]).schedules([Schedule::Steal]).thread_counts([threads]);
+        scale.repeats(21).run(record).unwrap();
+        ratios.sort_by(f64::total_cmp);
+        let what = format!("scale 16 --split-rows {rows} -j {threads}: a run, over the same count alone");
+        report(&what, ratios[ratios.len() / 2], ..=1.02);
+    }
 }
 
 pub(crate) fn vectors() {

@@ -20,6 +20,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("slides-large", slides::large),
     ("prices", slides::prices),
     ("backtrack", counting::backtrack),
+    ("scale", counting::scale),
     ("vectors", counting::vectors),
     ("options", counting::options),
     ("auto", counting::auto),

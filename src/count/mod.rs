@@ -61,6 +61,7 @@ pub struct Count {
     settings: Settings,
     choices: Choices,
     shard: Option<Shard>,
+    only: Option<Vec<usize>>,
     keeping: Keeping,
     fresh: bool,
     skip_done: Vec<PathBuf>,
@@ -128,6 +129,7 @@ impl Count {
             settings: Settings::default(),
             choices: Choices::default(),
             shard: None,
+            only: None,
             keeping: Keeping::Nowhere,
             fresh: false,
             skip_done: Vec::new(),
@@ -182,6 +184,18 @@ impl Count {
     /// Counts only this part of the job. To run, it needs a [`Count::checkpoint`] for [`merge`] to read.
     pub fn shard(self, shard: impl Into<Option<Shard>>) -> Self {
         Self { shard: shard.into(), ..self }
+    }
+
+    /// Counts only these pieces, which are sorted, so that the total is only their sum.
+    pub(crate) fn only(self, pieces: Option<Vec<usize>>) -> Self {
+        Self { only: pieces, ..self }
+    }
+
+    /// For each piece of the job, which of so many `shards` has it.
+    pub(crate) fn owners(&self, shards: u32) -> Result<Vec<Shard>> {
+        let (board, hardware) = self.open()?;
+        let (method, rule) = self.choices.plan(&board, None);
+        Ok(Shard::owners(shards, &self.choices.job(method, &rule, &board, &hardware)?.pieces))
     }
 
     /// Resumes from the file at `path` if it exists, and saves to it every few seconds.
@@ -306,7 +320,11 @@ impl Count {
 
     /// The pieces of `job` that this count is to do.
     fn pieces(&self, job: &Job) -> Vec<usize> {
-        self.shard.map_or_else(|| job.all_pieces(), |shard| shard.select(&job.pieces))
+        match (&self.only, self.shard) {
+            (Some(pieces), _) => pieces.clone(),
+            (None, Some(shard)) => shard.select(&job.pieces),
+            (None, None) => job.all_pieces(),
+        }
     }
 }
 

@@ -46,6 +46,13 @@ pub enum Schedule {
     Static,
 }
 
+impl Schedule {
+    /// How many of `tasks` a static schedule deals to each of `workers`: as equal as can be.
+    pub(crate) fn dealt(tasks: usize, workers: usize) -> impl Iterator<Item = usize> {
+        (0..workers).map(move |worker| tasks / workers + usize::from(worker < tasks % workers))
+    }
+}
+
 /// What all crews of a computation work with.
 pub(super) struct Shift<'a> {
     pub(super) supervisor: &'a Supervisor,
@@ -118,10 +125,13 @@ impl<'a, E: Engine> Crew<'a, E> {
     fn work_on(&self, task: Task<E::Shared>, is_stolen: bool) {
         let _stop = OnPanic(|| self.is_stopped.store(true, Relaxed));
         let number = self.shift.pool.current_worker();
-        let stopwatch = self.shift.keeps_spans.then(|| Stopwatch::start(self.shift.supervisor.started()));
-        let outcome = self.count_or_halve(task, number);
+        let stopwatch = task.parts.first().filter(|_| self.shift.keeps_spans).map(|part| {
+            Stopwatch::start(self.shift.supervisor.started(), self.first_piece + part.piece, part.steps.start)
+        });
+        let mut slices = 0;
+        let outcome = self.count_or_halve(task, number, &mut slices);
         if let Some(stopwatch) = stopwatch {
-            let span = stopwatch.stop(number, is_stolen);
+            let span = stopwatch.stop(number, is_stolen, slices);
             lock(self.shift.ledger).spans.push(span);
         }
         match outcome {
@@ -142,14 +152,19 @@ impl<'a, E: Engine> Crew<'a, E> {
         }
     }
 
-    /// Counts `task` until it ends, or until an idle worker can have half of the rest.
-    fn count_or_halve(&self, task: Task<E::Shared>, number: usize) -> Result<Option<Halves<E::Shared>>> {
+    /// Counts `task` until it ends, or until an idle worker can have half of the rest. Adds up its `slices`.
+    fn count_or_halve(
+        &self,
+        task: Task<E::Shared>,
+        number: usize,
+        slices: &mut u32,
+    ) -> Result<Option<Halves<E::Shared>>> {
         let Task { mut parts, shared } = task;
         // Nothing below calls into rayon, so this thread cannot come here again while it holds its worker.
         let mut slot = lock(&self.workers[number]);
-        let (mut next, mut has_begun) = (0, false);
+        let mut next = 0;
         while next < parts.len() && !self.is_stopped.load(Relaxed) {
-            if let Some(halves) = self.halve_for_thief(&parts[next..], has_begun) {
+            if let Some(halves) = self.halve_for_thief(&parts[next..], *slices > 0) {
                 return Ok(Some(halves.map(|parts| Task { parts, shared: shared.clone() })));
             }
             let worker = match &mut *slot {
@@ -158,7 +173,7 @@ impl<'a, E: Engine> Crew<'a, E> {
             };
             self.count_slice(worker, &shared, &mut parts[next])?;
             next += usize::from(parts[next].steps.is_empty());
-            has_begun = true;
+            *slices = slices.saturating_add(1);
         }
         Ok(None)
     }
@@ -231,7 +246,7 @@ impl<'a, E: Engine> Crew<'a, E> {
     }
 }
 
-/// Cuts `tasks` into a run for each of `workers`, as equal in number as can be.
+/// Cuts `tasks` into a run for each of `workers`.
 fn deal<T>(tasks: impl Iterator<Item = T>, workers: usize) -> Result<Vec<Mutex<Vec<T>>>> {
     let tasks: Vec<_> = tasks.take(MOST_DEALT + 1).collect();
     if tasks.len() > MOST_DEALT {
@@ -239,7 +254,6 @@ fn deal<T>(tasks: impl Iterator<Item = T>, workers: usize) -> Result<Vec<Mutex<V
             "a static schedule deals out at most {MOST_DEALT} subtrees; split fewer rows"
         )));
     }
-    let (count, mut tasks) = (tasks.len(), tasks.into_iter());
-    let lengths = (0..workers).map(|worker| count / workers + usize::from(worker < count % workers));
+    let (lengths, mut tasks) = (Schedule::dealt(tasks.len(), workers), tasks.into_iter());
     Ok(lengths.map(|length| Mutex::new(tasks.by_ref().take(length).collect())).collect())
 }

@@ -1,23 +1,26 @@
 //! `queens scale`.
 
+mod layout;
 mod records;
 mod tables;
 
 use std::path::{Path, PathBuf};
 
-use queens::{CountMethod, Error, Result, Scale};
+use queens::{CountMethod, Error, Result, Scale, Schedule};
 
 use super::options::{Sizes, Vectors, is_standard_stream, named, positive};
 use super::output::{Output, is_same_file};
 use super::{Answer, Console};
 use records::Csv;
 
-/// Measure how a count scales with threads, splits or board size
+/// Measure how a count scales with threads, splits, schedules or board size
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   queens scale 17                               1, 2, 4, ... threads
-  queens scale 17 --split-rows 1,2,3 --plot splits.svg
+  queens scale 17 --schedule static,queue,steal --split-rows 1,2 --plot schedules.svg
+  queens scale 17 --weak                        work that grows with the threads
+  queens scale 16 --repeats 1 --trace trace.json
   queens scale 20 --method checkerboard --threads 2,8 --csv runs.csv
   queens scale 8..17                            how the cost grows with n")]
 pub(super) struct Args {
@@ -33,6 +36,12 @@ pub(super) struct Args {
     /// The splits to compare [default: what `count` would choose]
     #[arg(long, value_name = "R,R,...", value_delimiter = ',', allow_negative_numbers = true, value_parser = positive)]
     split_rows: Option<Vec<usize>>,
+    /// The ways to get tasks to the threads [default: steal, or queue with --split-rows]
+    #[arg(long, value_name = "S,S,...", value_delimiter = ',', value_parser = named::<Schedule>())]
+    schedule: Option<Vec<Schedule>>,
+    /// Weak scaling: cut the count into a share for each of the most threads, and give p threads p shares
+    #[arg(long)]
+    weak: bool,
     /// How often to time each count
     #[arg(long, value_name = "R", default_value_t = 5, allow_negative_numbers = true, value_parser = positive)]
     repeats: usize,
@@ -44,6 +53,9 @@ pub(super) struct Args {
     /// Draw the results in this file
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// Write every task to this file as Chrome trace JSON, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
     /// Print a JSON object for each run and each summary, in place of the tables
     #[arg(long)]
     json: bool,
@@ -52,6 +64,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
     let mut scale = Scale::new(args.sizes.range.clone())
         .method(args.method)
+        .weak(args.weak)
         .repeats(args.repeats)
         .simd(args.vectors.simd);
     if let Some(threads) = args.threads.clone() {
@@ -60,9 +73,13 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
     if let Some(splits) = args.split_rows.clone() {
         scale = scale.splits(splits);
     }
+    if let Some(schedules) = args.schedule.clone() {
+        scale = scale.schedules(schedules);
+    }
     let (machine, stdout_is_taken) = (scale.machine()?, args.check_outputs()?);
     let scale = scale.progress(console.bar.observer()).cancel(console.signals.defer());
     let plot = args.plot.as_deref().map(|path| Output::open(Some(path), &[])).transpose()?;
+    let trace = args.trace.as_deref().map(|path| Output::open(Some(path), &[])).transpose()?;
     let mut csv = args.csv.as_deref().map(Csv::open).transpose()?;
 
     let started = std::time::Instant::now();
@@ -75,6 +92,9 @@ pub(super) fn run(args: Args, console: &Console) -> Result<Answer> {
 
     if let Some(mut plot) = plot {
         plot.fill(|out| out.write_all(study.plot()?.as_bytes()).map_err(Error::io("write")))?;
+    }
+    if let Some(mut trace) = trace {
+        trace.fill(|out| study.write_trace(out))?;
     }
     if args.json {
         records::summary_objects(&study).iter().try_for_each(|object| console.result(object))?;
@@ -89,15 +109,18 @@ impl Args {
     /// Returns whether something other than the tables goes to stdout.
     fn check_outputs(&self) -> Result<bool> {
         let invalid = |reason: &str| Err(Error::Invalid(reason.into()));
-        let files = [&self.csv, &self.plot].into_iter().flatten();
-        let to_stdout = files.filter(|path| is_standard_stream(path)).count() + usize::from(self.json);
+        let files = [("--csv", &self.csv), ("--plot", &self.plot), ("--trace", &self.trace)];
+        let files: Vec<_> =
+            files.iter().filter_map(|(option, path)| Some((option, path.as_deref()?))).collect();
+        let to_stdout =
+            files.iter().filter(|(_, path)| is_standard_stream(path)).count() + usize::from(self.json);
         if to_stdout > 1 {
-            return invalid("only one of --json, --csv and --plot can go to standard output");
+            return invalid("only one of --json, --csv, --plot and --trace can go to standard output");
         }
-        if let (Some(csv), Some(plot)) = (&self.csv, &self.plot)
-            && (std::path::absolute(csv).ok() == std::path::absolute(plot).ok() || is_same_file(csv, plot))
-        {
-            return invalid("--csv and --plot name the same file");
+        for (number, (option, path)) in files.iter().enumerate() {
+            if let Some((other, _)) = files[..number].iter().find(|(_, other)| are_one_file(other, path)) {
+                return invalid(&format!("{other} and {option} name the same file"));
+            }
         }
         if self
             .plot
@@ -109,4 +132,13 @@ impl Args {
         }
         Ok(to_stdout > 0)
     }
+}
+
+/// Whether two outputs would overwrite each other. Neither need exist yet.
+fn are_one_file(first: &Path, second: &Path) -> bool {
+    let resolved = |path: &Path| {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    resolved(first).is_some_and(|first| Some(first) == resolved(second)) || is_same_file(first, second)
 }
