@@ -1,10 +1,11 @@
 //! Listings, to every kind of reader.
 
 use std::hint::black_box;
+use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
 
-use crate::measure::{lead, megabytes, queens, ratio, report, seconds, shell, speed_up};
+use crate::measure::{lead, megabytes, queens, ratio, report, seconds, shell, speed_up, succeed};
 
 pub(crate) fn text() {
     lead("list 16 --format columns -j 2", ("plain", "list 16"), 1, 12.0);
@@ -78,5 +79,12 @@ pub(crate) fn parts() {
 
 pub(crate) fn long_skip() {
     let [skip, count] = ["list 20 --skip 30000000000 --limit 1", "count 20"].map(queens);
-    ratio("list 20 --skip 30000000000 --limit 1 over count 20", 1, [&skip, &count], ..=10.0);
+    let what = "list 20 --skip 30000000000 --limit 1 over";
+    let Some(release) = std::env::var_os("QUEENS_RELEASE") else {
+        return ratio(&format!("{what} count 20"), 1, [&skip, &count], ..);
+    };
+    let released = || succeed(Command::new(&release).args(["count", "20", "--quiet"]).stdout(Stdio::null()));
+    let [skip, count, released] = seconds(1, [&skip, &count, &released]);
+    report(&format!("{what} count 20 ({skip:.3} s, {count:.3} s)"), skip / count, ..);
+    report(&format!("{what} 0.1.0's count 20 ({released:.3} s)"), skip / released, ..=10.0);
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::{ControlFlow, Range};
 
 use super::Listing;
+use super::array::Array;
 use super::batch::Found;
 use crate::board::Solution;
 use crate::error::Result;
@@ -15,15 +16,17 @@ const LONGEST_ROUND: usize = 16;
 /// The most batches in a round, on any number of workers. This bounds memory.
 const MOST_BATCHES: usize = 512;
 
+/// Batches that have been found, each with the numbers of its solutions that are still to come.
+pub(super) type Ready = VecDeque<(Found, Range<usize>)>;
+
 /// The solutions of a [`List`](super::List), in canonical order.
 ///
 /// Nothing runs between calls to `next`, so it can be kept, dropped or used inside any rayon pool.
 /// If it was given a [`Cancel`](crate::Cancel), [`Solutions::finish`] says whether that ended it early.
 pub struct Solutions {
     listing: Listing,
-    /// Batches that have been found, each with the numbers of its solutions that are still to come.
-    ready: VecDeque<(Found, Range<usize>)>,
-    /// The subtree of the first of those batches that the next solution is in, or an earlier one.
+    ready: Ready,
+    /// The subtree of the first ready batch that the next solution is in, or an earlier one.
     subtree: usize,
     /// The length of the next round. It starts short, for callers who want only a few solutions.
     round: usize,
@@ -53,31 +56,17 @@ impl Solutions {
     /// # Ok::<(), queens::Error>(())
     /// ```
     pub fn fill(&mut self, columns: &mut [u8]) -> Result<usize> {
-        let n = self.listing.finder.board.n;
-        let (room, mut filled) = (columns.len().checked_div(n).unwrap_or(usize::MAX), 0);
-        while filled < room {
-            let Some((found, wanted)) = self.ready.front_mut() else {
-                match self.search() {
-                    Some(()) => continue,
-                    None => return self.finish().map(|()| filled),
-                }
-            };
-            let end = wanted.start + wanted.len().min(room - filled);
-            for (root, tails) in found.within(wanted.start..end) {
-                for tail in tails {
-                    let (head, rest) = columns[filled * n..][..n].split_at_mut(root.depth());
-                    head.copy_from_slice(root.path());
-                    tail.unpack(rest);
-                    filled += 1;
-                }
-            }
-            wanted.start = end;
-            if wanted.start == wanted.end {
-                self.ready.pop_front();
-                self.subtree = 0;
+        let mut array = Array::new(columns, self.listing.finder.board.n);
+        array.take_from(&mut self.ready);
+        self.subtree = 0;
+        while !array.is_full() {
+            // Each batch is copied as it comes, while the other workers search on.
+            if self.search(|ready| array.take_from(ready)).is_none() {
+                self.finish()?;
+                break;
             }
         }
-        Ok(filled)
+        Ok(array.filled())
     }
 
     /// How many of the solutions that were to be skipped have not been come across.
@@ -85,9 +74,9 @@ impl Solutions {
         self.listing.window.skip
     }
 
-    /// Searches one more round. Returns nothing if there is none.
+    /// Searches one more round. Returns nothing if there is none. `on_ready` is called after each batch.
     #[inline(never)]
-    fn search(&mut self) -> Option<()> {
+    fn search(&mut self, mut on_ready: impl FnMut(&mut Ready)) -> Option<()> {
         let has_more = self.listing.refill();
         let Listing { finder, pool, batches, window, meter } = &mut self.listing;
         let is_done = matches!(has_more, Ok(false));
@@ -109,6 +98,7 @@ impl Solutions {
                 // The batches that are under way are lost on a cancel, even if they were the last.
                 self.is_cut_short = meter.pass(&found, *window).is_err() && !window.is_closed();
                 self.ready.push_back((found, wanted));
+                on_ready(&mut self.ready);
                 if self.is_cut_short || window.is_closed() {
                     ControlFlow::Break(())
                 } else {
@@ -127,7 +117,7 @@ impl Iterator for Solutions {
     fn next(&mut self) -> Option<Solution> {
         loop {
             let Some((found, wanted)) = self.ready.front_mut() else {
-                self.search()?;
+                self.search(|_| ())?;
                 continue;
             };
             let Some(number) = wanted.next() else {

@@ -1,5 +1,6 @@
 //! Listing solutions in canonical order.
 
+mod array;
 mod batch;
 mod iterator;
 mod jump;

@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::array::Array;
 use super::batch::{Found, MOST_SUBTREES};
-use crate::board::{Encoding, MAX_SEARCH_SIZE};
+use crate::board::{Base, Encoding, Format, MAX_SEARCH_SIZE};
 use crate::run::lock;
 
 /// The longest row, a JSON one of 32 squares, takes 35 bytes.
@@ -63,7 +64,7 @@ impl Printer {
             buffer.resize(length + ROW_BYTES, 0);
         }
         match self.rows.iter().map(|row| row.1).max() {
-            Some(..=1) => self.fill::<1>(found, wanted, &mut buffer),
+            _ if self.encoding.format == Format::Npy => self.fill_array(found, wanted, &mut buffer[..length]),
             Some(..=4) => self.fill::<4>(found, wanted, &mut buffer),
             Some(..=32) => self.fill::<32>(found, wanted, &mut buffer),
             _ => self.fill::<ROW_BYTES>(found, wanted, &mut buffer),
@@ -73,6 +74,13 @@ impl Printer {
 
     pub(super) fn recycle(&self, text: Text) {
         lock(&self.spare).push(text.buffer);
+    }
+
+    fn fill_array(&self, found: &Found, wanted: Range<usize>, columns: &mut [u8]) {
+        Array::new(columns, self.encoding.n).extend(found, wanted);
+        if self.encoding.base == Base::One {
+            columns.iter_mut().for_each(|column| *column += 1);
+        }
     }
 
     /// Copies `WIDTH` bytes for each row, and lets the next row overwrite the excess.
