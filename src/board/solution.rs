@@ -1,5 +1,6 @@
 //! A filled board.
 
+use std::cell::Cell;
 use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -84,6 +85,28 @@ impl Solution {
     }
 }
 
+impl Puzzle {
+    /// Whether `columns` solve this puzzle. Unlike a [`Solution`], this needs no copy of them, and can be stopped:
+    /// on a large board it calls `goes_on` many times a second, and fails with [`Error::Cancelled`] at a no.
+    pub fn is_solved_by(&self, columns: &[u32], goes_on: impl Fn() -> bool) -> Result<bool> {
+        const ROWS_BETWEEN_CALLS: u32 = 1 << 21;
+
+        let (n, is_stopped) = (self.size(), Cell::new(false));
+        memory::require(Attacks::bytes(n), || format!("checking n = {n}"))?;
+        let queens = (0..).zip(columns).map(|(row, &column)| Square::new(row, column)).take_while(|queen| {
+            if (queen.row + 1).is_multiple_of(ROWS_BETWEEN_CALLS) && !goes_on() {
+                is_stopped.set(true);
+            }
+            !is_stopped.get()
+        });
+        let is_solved = columns.len() == n
+            && queens.clone().all(|queen| (queen.column as usize) < n)
+            && self.flaw(queens.clone()).is_none()
+            && Attacks::new(n).clash(queens).is_none();
+        if is_stopped.get() { Err(Error::Cancelled) } else { Ok(is_solved) }
+    }
+}
+
 /// Fails for a column off the board, or names two queens that attack each other.
 impl TryFrom<Vec<u32>> for Solution {
     type Error = Error;
@@ -165,6 +188,21 @@ mod tests {
         ] {
             assert!(board.check(&puzzle).unwrap_err().to_string().contains(cause), "{cause}");
         }
+    }
+
+    #[test]
+    fn bare_columns_are_judged_unless_that_is_stopped() {
+        let four = Puzzle::new(4).unwrap().with_blocked([(0, 2)]).unwrap();
+        assert!(four.is_solved_by(&[1, 3, 0, 2], || true).unwrap());
+        for wrong in [&[2, 0, 3, 1][..], &[1, 3, 0], &[1, 3, 0, u32::MAX], &[1, 3, 2, 0]] {
+            assert!(!four.is_solved_by(wrong, || true).unwrap(), "{wrong:?}");
+        }
+        // Knight's moves solve any board whose size is prime to 6.
+        let n = 3_000_001;
+        let (large, columns) =
+            (Puzzle::new(n as usize).unwrap(), Vec::from_iter((0..n).map(|row| 2 * row % n)));
+        assert!(large.is_solved_by(&columns, || true).unwrap());
+        assert!(matches!(large.is_solved_by(&columns, || false), Err(Error::Cancelled)));
     }
 
     #[test]
