@@ -26,7 +26,7 @@ echo 'queens = { path = "../queens", default-features = false }' >>Cargo.toml
 sed -n '/^\[profile.dev\]/,$p' ../queens/Cargo.toml.orig >>Cargo.toml
 awk '/^```/ { inside = /rust/; next } inside' ../queens/README.md >src/main.rs
 cargo run "${unoptimised[@]}" --quiet
-if cargo tree --edges normal --prefix none | grep -E '^(clap|indicatif) '; then
+if cargo tree --edges normal --prefix none | grep -E '^(clap|indicatif|libloading|plotters) '; then
     echo "the library alone must not need these" >&2
     exit 1
 fi

@@ -2,7 +2,8 @@
 //!
 //! `cargo bench` runs all groups, and `cargo bench -- list solve` only those. `QUEENS_BASELINES` names a
 //! folder with the programs `plain`, `checkerboard` and `checkerboard-gpu`, and `QUEENS_CSPLIB` one with
-//! CSPLib's instances. A figure that needs a missing one, or a missing GPU, is left out.
+//! CSPLib's instances. `QUEENS_PYTHON` names a Python that has `fastqueens`. A figure that needs a missing one,
+//! or a missing GPU, is left out.
 
 mod counting;
 mod gpu;
@@ -10,6 +11,7 @@ mod listing;
 mod long_counts;
 mod measure;
 mod puzzles;
+mod python;
 mod slides;
 mod solving;
 mod stealing;
@@ -31,6 +33,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("data", listing::as_data),
     ("parts", listing::parts),
     ("skip", listing::long_skip),
+    ("python", python::calls),
     ("steal", stealing::one_subtree),
     ("cores", stealing::whole_count),
     ("cores-shard", stealing::one_shard),
