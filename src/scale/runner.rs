@@ -59,11 +59,16 @@ impl<'a> Runner<'a> {
         stage: &Stage,
         record: &mut impl FnMut(&Measurement) -> Result<()>,
     ) -> Result<Vec<Series>> {
-        let (mut sums, mut share_times) = (Vec::new(), Vec::new());
+        let shares = stage.shares.as_ref().map_or(0, Vec::len);
+        let (mut sums, mut share_times) = (vec![0; shares.max(1)], vec![Duration::ZERO; shares]);
         for trial in self.warm_ups(stage) {
             let run = self.measure(stage, &trial, 0)?;
-            sums.push(run.count);
-            share_times.extend(trial.shares.map(|_| run.processor_time()));
+            match trial.shares {
+                None => sums[0] = run.count,
+                Some(Range { start, .. }) => {
+                    (sums[start], share_times[start]) = (run.count, run.processor_time())
+                }
+            }
         }
         let (round, thread_counts) = (self.round(stage), self.plan.threads.len());
         let mut all = self.empty_series(stage, sums.iter().sum(), share_times)?;
@@ -85,14 +90,19 @@ impl<'a> Runner<'a> {
         Ok(all)
     }
 
-    /// The whole count, or else each share of it alone.
+    /// The whole count, or else each share of it alone. The first share runs twice, since a cold time would
+    /// make it look larger than the others.
     fn warm_ups(&self, stage: &Stage) -> Vec<Trial> {
         let (threads, split_rows) = (self.plan.most_threads(), stage.splits[0]);
         let trial = |schedule, shares| Trial { threads, split_rows, schedule, shares };
         match stage.shares {
             None => vec![trial(Schedule::Steal, None)],
             // Stealing would add to the work of a share, which these runs are to compare.
-            Some(_) => (0..threads).map(|share| trial(Schedule::Queue, Some(share..share + 1))).collect(),
+            Some(_) => [0]
+                .into_iter()
+                .chain(0..threads)
+                .map(|share| trial(Schedule::Queue, Some(share..share + 1)))
+                .collect(),
         }
     }
 

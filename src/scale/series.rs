@@ -80,7 +80,7 @@ pub enum Caveat {
     Disturbed,
     /// The one-thread runs were disturbed, and the speed-up is worked out from them.
     DisturbedBaseline,
-    /// In weak scaling, these threads' mean share is over 10% larger or smaller than the single thread's.
+    /// In weak scaling, the work for each of these threads is over 10% more or less than the single thread's.
     UnequalShares,
 }
 
@@ -181,10 +181,15 @@ impl Series {
     }
 
     fn has_unequal_shares(&self, threads: usize) -> bool {
-        self.share_times.get(..threads).is_some_and(|times| {
-            let mean = times.iter().sum::<Duration>() / threads as u32;
-            mean.abs_diff(times[0]) > times[0].mul_f64(SHARE_TOLERANCE)
-        })
+        let Some(alone) = self.share_times.get(..threads) else { return false };
+        let mean = alone.iter().sum::<Duration>() / threads as u32;
+        // Shares that prepare something in common are less work together. More work may be the hardware's
+        // doing, which is what the experiment is to show.
+        let together = |threads| {
+            median(self.runs_on(threads).map(Measurement::processor_time).collect()) / threads as u32
+        };
+        mean.abs_diff(alone[0]) > alone[0].mul_f64(SHARE_TOLERANCE)
+            || together(threads) < together(1).mul_f64(1.0 - SHARE_TOLERANCE)
     }
 }
 

@@ -134,6 +134,8 @@ fn weak_scaling_has_scaled_speed_ups() {
     assert!((series.gustafson().unwrap() - 0.49).abs() < 1e-12 && series.amdahl().is_none());
     series.share_times[3] *= 2;
     assert_eq!(caveats(&series), [None, None, Some(Caveat::UnequalShares)]);
+    series.runs[1].timeline[0].processor_time /= 2;
+    assert_eq!(caveats(&series)[1], Some(Caveat::UnequalShares), "two shares were less work together");
 }
 
 #[test]

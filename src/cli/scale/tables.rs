@@ -62,9 +62,11 @@ fn threads(all: &[Series]) -> String {
         all.iter().flat_map(|series| series.timings().into_iter().map(move |timing| row(series, timing)));
     let name =
         if has_several { first.method.to_string() } else { format!("{}, {}", first.method, first.name()) };
+    let remark =
+        if has_plans(first) { ". Shares have plans in common, which flatters the efficiency." } else { "" };
     let shares = match first.share_times.len() {
         0 => String::new(),
-        shares => format!("\nWeak scaling: each thread brings a share of 1/{shares} of the count"),
+        shares => format!("\nWeak scaling: each thread brings a share of 1/{shares} of the count{remark}"),
     };
     format!("n = {}, {name}: {} solutions{shares}\n{}", first.n, first.solutions, table(rows))
 }
@@ -113,11 +115,11 @@ fn limits(all: &[Series]) -> Option<[String; 2]> {
             predictions.push(PREDICTED_CORES.into_iter().fold(start(), predict));
         }
     }
-    let remark = match all[0].method {
-        CountMethod::Checkerboard | CountMethod::Slide => {
+    let remark = match has_plans(&all[0]) {
+        true => {
             "\nFor many cores this is low: several threads build plans together, and cut pieces finer than one does."
         }
-        _ => "",
+        false => "",
     };
     Some([
         format!(
@@ -129,6 +131,11 @@ fn limits(all: &[Series]) -> Option<[String; 2]> {
             table(predictions)
         ),
     ])
+}
+
+/// Whether its tasks share what they prepare.
+fn has_plans(series: &Series) -> bool {
+    matches!(series.method, CountMethod::Checkerboard | CountMethod::Slide)
 }
 
 fn sizes(curve: &[Growth]) -> String {

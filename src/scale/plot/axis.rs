@@ -27,18 +27,21 @@ impl Axis {
         Self { name, range, is_logarithmic: false, ticks, label: number }
     }
 
-    /// From 0 to `most`, in at most so many round `steps`.
-    pub(super) fn linear(name: &'static str, most: f64, steps: usize) -> Self {
-        let step = round_up(most / steps as f64);
-        let ticks = (0..).map(|tick| f64::from(tick) * step).take_while(|&tick| tick <= most);
-        Self::marked(name, 0.0..most, ticks.collect())
+    /// Over `range`, in at most so many round `steps`.
+    pub(super) fn linear(name: &'static str, range: Range<f64>, steps: usize) -> Self {
+        let step = round_up((range.end - range.start) / steps as f64);
+        let ticks = (0..).map(|tick| f64::from(tick) * step).take_while(|&tick| tick <= range.end);
+        let ticks = ticks.filter(|&tick| tick >= range.start).collect();
+        Self::marked(name, range, ticks)
     }
 
     /// Linear, from 0 to so many `seconds`. The unit is in its name, which leaves room for more ticks.
     pub(super) fn elapsed(seconds: f64, steps: usize) -> Self {
         match seconds {
-            ..1.0 => Self::linear("milliseconds", seconds, steps).labelled(|seconds| number(seconds * 1e3)),
-            _ => Self::linear("seconds", seconds, steps),
+            ..1.0 => {
+                Self::linear("milliseconds", 0.0..seconds, steps).labelled(|seconds| number(seconds * 1e3))
+            }
+            _ => Self::linear("seconds", 0.0..seconds, steps),
         }
     }
 
@@ -131,7 +134,7 @@ mod tests {
 
     #[test]
     fn ticks_are_round() {
-        assert_eq!(labels(Axis::linear("", 1.1, 8).labelled(percent)), "0%, 20%, 40%, 60%, 80%, 100%");
+        assert_eq!(labels(Axis::linear("", 0.0..1.1, 8).labelled(percent)), "0%, 20%, 40%, 60%, 80%, 100%");
         assert_eq!(labels(Axis::logarithmic("", 0.4, 2.9).labelled(time)), "200 ms, 500 ms, 1 s, 2 s, 5 s");
         assert_eq!(
             labels(Axis::logarithmic("", 3e-5, 0.1).labelled(time)),

@@ -38,7 +38,9 @@ pub(super) fn draw(area: &Area, all: &[Series]) -> Drawn {
 fn draw_measured(area: &Area, name: &'static str, curves: &[Vec<Point>]) -> Drawn {
     // The ideal line may leave the panel, so that poor speed-ups do not crowd along its foot.
     let ideal = most_threads(curves).min(1.25 * highest(curves));
-    let y = Axis::linear(name, 1.05 * highest(curves).max(ideal), 10);
+    let lowest = curves.iter().flatten().map(|point| point.spread[0]).fold(1.0, f64::min);
+    let top = 1.05 * highest(curves).max(ideal);
+    let y = Axis::linear(name, (lowest - 0.05 * top).max(0.0)..top, 10);
     let panel = Panel::new(area, MEASURED, threads(curves), y)?;
     panel.ideal((1.0, 1.0), (ideal, ideal))?;
     panel.measurements(curves)
@@ -48,7 +50,7 @@ fn draw_efficiency(area: &Area, speed_ups: &[Vec<Point>]) -> Drawn {
     let per_thread =
         |&point: &Point| Point { y: point.y / point.x, spread: point.spread.map(|y| y / point.x), ..point };
     let curves: Vec<Vec<_>> = speed_ups.iter().map(|curve| curve.iter().map(per_thread).collect()).collect();
-    let y = Axis::linear("efficiency", 1.05 * highest(&curves), 8).labelled(axis::percent);
+    let y = Axis::linear("efficiency", 0.0..1.05 * highest(&curves), 8).labelled(axis::percent);
     let panel = Panel::new(area, "Efficiency: the time on one thread over this time", threads(&curves), y)?;
     panel.ideal((1.0, 1.0), (most_threads(&curves), 1.0))?;
     panel.measurements(&curves)
@@ -58,7 +60,9 @@ fn draw_predicted(area: &Area, all: &[Series]) -> Drawn {
     let best = all.iter().filter_map(Series::subtrees).map(|subtrees| subtrees.predict(MOST_CORES));
     let (most, top) = (MOST_CORES as f64, (1.1 * best.fold(4.0, f64::max)).log2().ceil().exp2());
     let (x, y) = (Axis::doublings("cores", most), Axis::doublings("speed-up", top.min(most)));
-    let panel = Panel::new(area, "Predicted from one thread's times", x, y)?;
+    let caveat = all.iter().find_map(|series| series.timings()[0].caveat);
+    let mark = caveat.map_or(String::new(), |caveat| format!(" ({caveat})"));
+    let panel = Panel::new(area, &format!("Predicted from one thread's times{mark}"), x, y)?;
     panel.ideal((1.0, 1.0), (top.min(most), top.min(most)))?;
     let steps = 0..=POINTS_A_DOUBLING * MOST_CORES.ilog2();
     let mut cores: Vec<_> =

@@ -26,7 +26,7 @@ pub(super) const TITLE: (&str, u32) = ("sans-serif", 24);
 pub(super) const TEXT: (&str, u32) = ("sans-serif", 20);
 
 /// The lengths of a dash and of a gap. They differ so that curves which coincide show through each other.
-const DASHES: [(u32, u32); 3] = [(12, 7), (4, 7), (8, 8)];
+const DASHES: [(u32, u32); 6] = [(13, 5), (4, 7), (11, 4), (10, 9), (3, 5), (6, 10)];
 
 /// A place in an area, in pixels.
 pub(super) type Pixel = (i32, i32);

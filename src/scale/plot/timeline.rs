@@ -51,12 +51,9 @@ fn draw_run(area: &Area, run: &Measurement, time: Axis) -> Drawn {
     let ticks = (0..run.threads).step_by(step as usize).map(|worker| worker as f64).collect();
     let workers = Axis::marked("worker", run.threads as f64 - 0.5..-0.5, ticks);
     let panel = Panel::new(area, "", time, workers)?;
-    let (imbalance, steals) = (100.0 * run.imbalance(), run.steals());
-    let figures = format!(
-        "imbalance {imbalance:.1}%, steals: {steals}{}",
-        if run.is_disturbed { ", disturbed" } else { "" }
-    );
-    for (line, y) in [(run.series_name(), 6), (figures, 26)] {
+    let name = run.series_name() + if run.is_disturbed { " (disturbed)" } else { "" };
+    let figures = format!("imbalance {:.1}%, steals: {}", 100.0 * run.imbalance(), run.steals());
+    for (line, y) in [(name, 6), (figures, 26)] {
         area.draw(&Text::new(line, (100, y), TEXT))?;
     }
 
