@@ -174,7 +174,7 @@ fn options_say_what_a_puzzles_files_mean() {
     let by_options = command("list 8 --queen 1,2 --block b4 --block c6").ok();
     assert_eq!(command("list 8 --base 1 --queen-file pair --block-file walls").ok(), by_options);
     command("count --board walls").refused("--queen-file or --block-file");
-    command("count 8 --base 1").refused("none is named");
+    command("count 8 --base 1").refused("none is used");
     command("count --queen-file - --block-file -").refused("only once");
     command("solve 8 --base 0 --queen-file pair --block-file walls -o walls").refused("also an input");
 }

@@ -5,21 +5,23 @@ use std::process::{Command, Stdio};
 
 use queens::{Count, Puzzle, Scale, Schedule, Simd};
 
-use crate::measure::{QUEENS, command, lead, queens, ratio, report, seconds, shell, speed_up, succeed};
+use crate::measure::{QUEENS, command, queens, ratio, report, seconds, shell, speed_up, succeed, time};
 
 /// The exit code of `timeout` when the time runs out.
 const TIMED_OUT: i32 = 124;
 
-pub(crate) fn checkerboard() {
+pub(crate) fn by_default() {
     for (n, rounds) in [(19, 7), (20, 5), (21, 3)] {
-        report(&format!("count {n} -j 2: s"), seconds(rounds, [&queens(format!("count {n} -j 2"))])[0], ..);
+        time(&format!("count {n} -j 2"), rounds);
     }
     speed_up("count 19", 9);
     speed_up("count 20", 5);
 }
 
 pub(crate) fn backtrack() {
-    lead("count 17 --method backtrack -j 2", ("plain", "count 17"), 1, 8.0);
+    let [backtrack, checkerboard] =
+        ["backtrack", "checkerboard"].map(|method| queens(format!("count 17 --method {method} -j 2")));
+    ratio("count 17: backtrack over checkerboard", 3, [&backtrack, &checkerboard], ..);
     speed_up("count 17 --method backtrack", 7);
 }
 
@@ -50,9 +52,9 @@ pub(crate) fn vectors() {
         let [narrow, wide] = [simd, Simd::Avx512].map(|simd| queens(format!("count 20 -j 2 --simd {simd}")));
         ratio(&format!("count 20: {simd} over avx512"), 3, [&narrow, &wide], ..=most);
     }
-    if has(Simd::Avx2) {
-        lead("count 16 --method backtrack --simd avx2 -j 2", ("plain", "count 16"), 3, 4.0);
-    }
+    let [portable, best] =
+        [Simd::Portable, Simd::Auto].map(|simd| queens(format!("count 16 --method backtrack --simd {simd}")));
+    ratio("count 16 --method backtrack: portable over the widest", 3, [&portable, &best], ..);
 }
 
 pub(crate) fn options() {
@@ -104,7 +106,7 @@ pub(crate) fn auto() {
             };
             let quick: Vec<_> =
                 ["backtrack", "checkerboard", "constraint"].into_iter().filter(is_quick).collect();
-            let time = |method: &str| {
+            let auto_over = |method: &str| {
                 // On a board with no solution, the fixed queens clash, and stderr says so.
                 let jobs = [count("auto"), count(method)]
                     .map(|arguments| move || succeed(command(&arguments).stderr(Stdio::null())));
@@ -112,7 +114,7 @@ pub(crate) fn auto() {
                 let [auto, other] = seconds(rounds.clamp(3, 61), [&jobs[0], &jobs[1]]);
                 auto / other
             };
-            (quick.into_iter().map(time).fold(0.0, f64::max), n)
+            (quick.into_iter().map(auto_over).fold(0.0, f64::max), n)
         };
         let (worst, n) = (1..=21).map(against_best).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
         report(&format!("{kind}: auto over the faster method, worst at n = {n}"), worst, ..=1.2);

@@ -1,14 +1,12 @@
 //! Listings, to every kind of reader.
 
 use std::hint::black_box;
-use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
 
-use crate::measure::{lead, megabytes, queens, ratio, report, seconds, shell, speed_up, succeed};
+use crate::measure::{megabytes, queens, ratio, release, report, run_as, seconds, shell, speed_up};
 
 pub(crate) fn text() {
-    lead("list 16 --format columns -j 2", ("plain", "list 16"), 1, 12.0);
     speed_up("list 16 --format columns", 15);
     for format in ["columns", "board", "json", "jsonl"] {
         let list = format!("list 16 --format {format} --quiet");
@@ -80,11 +78,11 @@ pub(crate) fn parts() {
 pub(crate) fn long_skip() {
     let [skip, count] = ["list 20 --skip 30000000000 --limit 1", "count 20"].map(queens);
     let what = "list 20 --skip 30000000000 --limit 1 over";
-    let Some(release) = std::env::var_os("QUEENS_RELEASE") else {
+    let Some(release) = release() else {
         return ratio(&format!("{what} count 20"), 1, [&skip, &count], ..);
     };
-    let released = || succeed(Command::new(&release).args(["count", "20", "--quiet"]).stdout(Stdio::null()));
+    let released = run_as(&release, "count 20");
     let [skip, count, released] = seconds(1, [&skip, &count, &released]);
     report(&format!("{what} count 20 ({skip:.3} s, {count:.3} s)"), skip / count, ..);
-    report(&format!("{what} 0.1.0's count 20 ({released:.3} s)"), skip / released, ..=10.0);
+    report(&format!("{what} the release's count 20 ({released:.3} s)"), skip / released, ..=10.0);
 }

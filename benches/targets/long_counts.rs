@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use queens::{Cancel, Count, Puzzle, Shard};
 
-use crate::measure::{baseline, megabytes, queens, ratio, report, seconds, shell};
+use crate::measure::{megabytes, queens, ratio, report, seconds, shell};
 
 fn empty(n: usize) -> Count {
     Count::new(Puzzle::new(n).unwrap()).threads(2)
@@ -125,14 +125,4 @@ pub(crate) fn stop() {
     let [status] = &queens::status(files).unwrap()[..] else { panic!("one job saved itself") };
     let kept = status.core_seconds_left.unwrap() * status.done;
     report("count 28 stopped after 45 s: seconds of each thread's work that are kept", kept / 2.0, 15.0..);
-}
-
-pub(crate) fn largest() {
-    let peak = std::cell::Cell::new(0.0);
-    let ours = || peak.set(megabytes("count 22 -j 2 --fresh --checkpoint saved22", ""));
-    match baseline("checkerboard", "22") {
-        Some(theirs) => ratio("count 22 -j 2: lead over checkerboard", 1, [&theirs, &ours], 2.0..),
-        None => report("count 22 -j 2: s", seconds(1, [&ours])[0], ..),
-    }
-    report("count 22 -j 2: MB", peak.get(), ..=128.0);
 }

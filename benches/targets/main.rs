@@ -1,9 +1,8 @@
 //! Every speed and memory target, measured beside its baseline. docs/performance.md explains them.
 //!
-//! `cargo bench` runs all groups, and `cargo bench -- list solve` only those. `QUEENS_BASELINES` names a
-//! folder with the programs `plain`, `checkerboard` and `checkerboard-gpu`, and `QUEENS_CSPLIB` one with
-//! CSPLib's instances. `QUEENS_PYTHON` names a Python that has `fastqueens`. A figure that needs a missing one,
-//! or a missing GPU, is left out.
+//! `cargo bench` runs all groups, and `cargo bench -- list solve` only those. `QUEENS_RELEASE` names the
+//! last release's program, `QUEENS_CSPLIB` a folder with CSPLib's instances, and `QUEENS_PYTHON` a Python that
+//! has `fastqueens`. A figure that needs a missing one, or a missing GPU, is left out.
 
 mod counting;
 mod gpu;
@@ -12,12 +11,14 @@ mod long_counts;
 mod measure;
 mod puzzles;
 mod python;
+mod release;
 mod slides;
 mod solving;
 mod stealing;
 
 const GROUPS: &[(&str, fn())] = &[
-    ("count", counting::checkerboard),
+    ("count", counting::by_default),
+    ("release", release::everyday_jobs),
     ("slides", slides::small),
     ("slides-large", slides::large),
     ("prices", slides::prices),
@@ -42,7 +43,6 @@ const GROUPS: &[(&str, fn())] = &[
     ("projection", long_counts::projections),
     ("progress", long_counts::first_projections),
     ("stop", long_counts::stop),
-    ("count22", long_counts::largest),
     ("gpu", gpu::first_card),
     ("solve", solving::large),
     ("csplib", solving::csplib),

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::ops::{Bound, RangeBounds};
-use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -15,7 +14,11 @@ static MISSED: AtomicBool = AtomicBool::new(false);
 pub(crate) type Job = Box<dyn Fn()>;
 
 pub(crate) fn command(arguments: &str) -> Command {
-    let mut command = Command::new(QUEENS);
+    command_of(QUEENS, arguments)
+}
+
+fn command_of(program: &str, arguments: &str) -> Command {
+    let mut command = Command::new(program);
     command.args(arguments.split_whitespace()).arg("--quiet").stdout(Stdio::null());
     command
 }
@@ -26,8 +29,13 @@ pub(crate) fn succeed(command: &mut Command) {
 
 /// The command with these arguments, writing to nowhere.
 pub(crate) fn queens(arguments: impl Into<String>) -> Job {
-    let arguments = arguments.into();
-    Box::new(move || succeed(&mut command(&arguments)))
+    run_as(QUEENS, &arguments.into())
+}
+
+/// The same for any version of the program.
+pub(crate) fn run_as(program: &str, arguments: &str) -> Job {
+    let (program, arguments) = (program.to_owned(), arguments.to_owned());
+    Box::new(move || succeed(&mut command_of(&program, &arguments)))
 }
 
 /// A shell script in which `$Q` is the command.
@@ -36,24 +44,9 @@ pub(crate) fn shell(script: impl Into<String>) -> Job {
     Box::new(move || succeed(Command::new("sh").args(["-c", &script]).env("Q", QUEENS).stdout(Stdio::null())))
 }
 
-/// A baseline program on two threads, if it is there.
-pub(crate) fn baseline(program: &str, arguments: &str) -> Option<Job> {
-    baseline_on(2, program, arguments)
-}
-
-pub(crate) fn baseline_on(threads: usize, program: &str, arguments: &str) -> Option<Job> {
-    let (path, arguments) =
-        (Path::new(&std::env::var_os("QUEENS_BASELINES")?).join(program), arguments.to_owned());
-    path.exists().then(|| -> Job {
-        Box::new(move || {
-            succeed(
-                Command::new(&path)
-                    .args(arguments.split(' '))
-                    .env("OMP_NUM_THREADS", threads.to_string())
-                    .stdout(Stdio::null()),
-            )
-        })
-    })
+/// The last release's program, if there is one to compare with.
+pub(crate) fn release() -> Option<String> {
+    std::env::var("QUEENS_RELEASE").ok()
 }
 
 /// The median seconds of each job, over rounds in which they take turns.
@@ -103,14 +96,9 @@ pub(crate) fn ratio(
     report(&format!("{what} ({first:.3} s, {second:.3} s)"), first / second, target);
 }
 
-/// Reports how many times faster than a baseline the command is.
-pub(crate) fn lead(arguments: &str, (program, theirs): (&str, &str), rounds: usize, least: f64) {
-    match baseline(program, theirs) {
-        Some(job) => {
-            ratio(&format!("{arguments}: lead over {program}"), rounds, [&job, &queens(arguments)], least..)
-        }
-        None => report(&format!("{arguments}: s"), seconds(rounds, [&queens(arguments)])[0], ..),
-    }
+/// Reports the command's median time, which has no target.
+pub(crate) fn time(arguments: &str, rounds: usize) {
+    report(&format!("{arguments}: s"), seconds(rounds, [&queens(arguments)])[0], ..);
 }
 
 /// Reports how many times faster two threads are than one.

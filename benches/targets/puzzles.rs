@@ -10,7 +10,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use crate::measure::{command, queens, report, seconds};
+use crate::measure::{command, queens, release, report, seconds};
 
 /// Whether each square is open, by row and column.
 type Grid = Vec<Vec<bool>>;
@@ -90,9 +90,9 @@ fn measure(name: &str, grid: &Grid) {
     }
 }
 
-/// The time of the quickest image under the program that `QUEENS_RELEASE` names, or `limit` if that is less.
+/// The time of the quickest image under the last release, or `limit` if that is less.
 fn best_of_release(limit: f64) -> Option<f64> {
-    let release = std::env::var_os("QUEENS_RELEASE")?;
+    let release = release()?;
     Some((0..8).fold(limit, |best, image| {
         let mut timed = Command::new("timeout");
         timed.args(["-s", "KILL", &format!("{best:.3}")]).arg(&release).args([

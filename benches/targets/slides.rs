@@ -1,22 +1,19 @@
 //! Slides against release 0.1.0, which counted by the checkerboard method.
 
-use std::process::{Command, Stdio};
-
-use crate::measure::{Job, QUEENS, megabytes, ratio, report, succeed};
+use crate::measure::{Job, QUEENS, megabytes, ratio, release, report, run_as};
 
 /// `count` on two threads by 0.1.0 if `QUEENS_RELEASE` names it, or else by today's checkerboard method.
 fn before(arguments: &str) -> Job {
-    match std::env::var("QUEENS_RELEASE") {
-        Ok(release) => count(&release, arguments),
-        Err(_) => count(QUEENS, &format!("{arguments} --method checkerboard")),
+    match release() {
+        Some(release) => count(&release, arguments),
+        None => count(QUEENS, &format!("{arguments} --method checkerboard")),
     }
 }
 
 fn count(program: &str, arguments: &str) -> Job {
-    let (program, arguments) =
-        (program.to_owned(), format!("count {arguments} -j 2 --quiet --checkpoint slides"));
+    let count = run_as(program, &format!("count {arguments} -j 2 --checkpoint slides"));
     Box::new(move || {
-        succeed(Command::new(&program).args(arguments.split(' ')).stdout(Stdio::null()));
+        count();
         std::fs::remove_file("slides").unwrap();
     })
 }

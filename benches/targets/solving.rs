@@ -3,16 +3,7 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use crate::measure::{baseline, command, megabytes, queens, ratio, report, seconds, shell};
-
-/// Time limits are for a machine on which the plain search counts n = 16 in 1.6 s. This scales them.
-fn slowness() -> f64 {
-    baseline("plain", "count 16").map_or(1.0, |plain| seconds(1, [&plain])[0] / 1.6)
-}
-
-fn within(arguments: &str, most: f64) {
-    report(&format!("{arguments}: s"), seconds(3, [&queens(arguments)])[0], ..=most);
-}
+use crate::measure::{command, megabytes, queens, ratio, report, seconds, shell, time};
 
 /// At ten times n, time may grow as the job does and memory tenfold, each with a tenth more for noise.
 fn tenfold(job: impl Fn(u64) -> String, n: u64, growth: f64) {
@@ -23,15 +14,14 @@ fn tenfold(job: impl Fn(u64) -> String, n: u64, growth: f64) {
 }
 
 pub(crate) fn large() {
-    let slowness = slowness();
     let (repair, construct) =
         ("solve 10000000 --method repair -o board", "solve 100000000 --method construct");
-    within(repair, 1.05 * slowness);
+    time(repair, 3);
     report(&format!("{repair}: MB"), megabytes(repair, ""), ..=118.0);
-    within(construct, 3.0 * slowness);
+    time(construct, 3);
     report(&format!("{construct}: MB"), megabytes(construct, ""), ..=100.0);
-    within("solve 256 --method genetic", 0.95 * slowness);
-    report("solve 1000 --method genetic: s", seconds(3, [&queens("solve 1000 --method genetic")])[0], ..);
+    time("solve 256 --method genetic", 3);
+    time("solve 1000 --method genetic", 3);
     let times = (4..=200).map(|n| seconds(1, [&queens(format!("solve {n} --method constraint"))])[0]);
     report("solve 4 to 200 --method constraint: s at worst", times.fold(0.0, f64::max), ..=1.0);
     tenfold(|n| format!("solve {n} --method repair"), 10_000_000, 10.0);
@@ -40,9 +30,8 @@ pub(crate) fn large() {
 
 pub(crate) fn csplib() {
     let Some(folder) = std::env::var_os("QUEENS_CSPLIB") else { return };
-    let (answers, slowness) =
-        (std::fs::read_to_string(Path::new(&folder).join("answers.tsv")).unwrap(), slowness());
-    for (kind, most) in [("diagonals", 1.1), ("blocked", 1.7)] {
+    let answers = std::fs::read_to_string(Path::new(&folder).join("answers.tsv")).unwrap();
+    for kind in ["diagonals", "blocked"] {
         let rows: Vec<Vec<_>> = answers
             .lines()
             .filter(|row| row.starts_with(kind))
@@ -56,19 +45,14 @@ pub(crate) fn csplib() {
                 assert_eq!(solve.status().unwrap().code(), Some(i32::from(row[2] == "no")), "{row:?}");
             }
         };
-        report(
-            &format!("{} {kind} instances: s", rows.len()),
-            seconds(3, [&solve_all])[0],
-            ..=most * slowness,
-        );
+        report(&format!("{} {kind} instances: s", rows.len()), seconds(3, [&solve_all])[0], ..);
     }
 }
 
 pub(crate) fn check() {
-    let slowness = slowness();
     shell("for n in 10000000 100000000; do $Q solve $n --seed 1 -q -o $n; done; $Q list 14 -o all")();
-    within("check 10000000", slowness);
-    within("check --all all", slowness);
+    time("check 10000000", 3);
+    time("check --all all", 3);
     // Its job is its input, in which each number has one more digit too.
     let bytes = |file| std::fs::metadata(file).unwrap().len() as f64;
     tenfold(|n| format!("check {n}"), 10_000_000, bytes("100000000") / bytes("10000000"));

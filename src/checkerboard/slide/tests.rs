@@ -67,20 +67,24 @@ fn compare_some_orbits(n: usize, queens: usize) {
         .filter_map(|&even| with_members(even))
         .max_by_key(|unit| all.key(unit[0]))
         .unwrap();
-    let trim = |side: &Side| {
-        let groups = &side.groups[..side.groups_up_to(all.key(unit[0]))];
+    let trim = |side: &Side, skipped: usize| {
+        let groups = &side.groups[..side.groups_up_to(all.key(unit[0])) - skipped];
         let orbits = groups[groups.len() - GROUPS].orbit..groups[groups.len() - 1].orbit + 1;
         Side { groups: side.groups[side.groups_in(&orbits)].to_vec(), ..*side }
     };
-    let few = ByRole::from_fn(|role| Join {
-        walked: trim(&whole[role].walked),
-        lanes: trim(&whole[role].lanes),
-        fold: None,
-    });
-    let family = Family { joins: colour.joins(&few), cells: few.light.clone(), ..all };
-    let found = on_cpu(Simd::Auto, &family, &cpu_costs(&family), unit);
-    assert!(found > 0, "n = {n}");
-    assert_eq!(found, by_definition(&family, &few.heavy, unit), "n = {n}, {unit:?}");
+    let value = |skipped: usize| {
+        let few = ByRole::from_fn(|role| Join {
+            walked: trim(&whole[role].walked, skipped),
+            lanes: trim(&whole[role].lanes, skipped),
+            fold: None,
+        });
+        let family = Family { joins: colour.joins(&few), cells: few.light.clone(), ..colour.family() };
+        let found = on_cpu(Simd::Auto, &family, &cpu_costs(&family), unit);
+        assert_eq!(found, by_definition(&family, &few.heavy, unit), "n = {n}, {unit:?}");
+        found
+    };
+    // Some orbits are worth nothing too, and would show little.
+    assert!((0..4).any(|tries| value(tries * 3 * GROUPS) > 0), "n = {n}, {queens} queens");
 }
 
 #[test]
