@@ -73,7 +73,7 @@ fn splits_and_threads_change_no_count() {
 #[test]
 fn every_schedule_gives_the_count_and_only_stealing_cuts_a_task() {
     let one_subtree = Count::new(Puzzle::new(17).unwrap().with_queens([(0, 3)]).unwrap()).split_rows(1);
-    let (folder, shard) = (tempfile::tempdir().unwrap(), queens::Shard::new(0, 2000).unwrap());
+    let (folder, shard) = (tempfile::tempdir().unwrap(), queens::Shard::new(700, 2000).unwrap());
     let few_pieces =
         empty(22).method(Checkerboard).shard(shard).checkpoint(folder.path().join("file")).fresh(true);
     for (count, threads) in [(one_subtree, 3), (few_pieces, 12)] {
@@ -84,7 +84,8 @@ fn every_schedule_gives_the_count_and_only_stealing_cuts_a_task() {
             assert_eq!(
                 counted.timeline.len() > alone.timeline.len(),
                 schedule == Schedule::Steal,
-                "{schedule}"
+                "{schedule}: {} tasks on {threads} threads",
+                counted.timeline.len()
             );
         }
     }

@@ -64,12 +64,13 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 pub fn queens(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_queens"));
     command.args(arguments.split_whitespace()).env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
-    // Tests that run as a background job would pass on its deafness to Ctrl-C.
+    // Tests that run in the background or under nohup would pass on their deafness to these.
     // SAFETY: `signal` may be called between a fork and an exec.
     #[cfg(unix)]
     unsafe {
         std::os::unix::process::CommandExt::pre_exec(&mut command, || {
             libc::signal(libc::SIGINT, libc::SIG_DFL);
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
             Ok(())
         });
     }

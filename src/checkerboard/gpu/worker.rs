@@ -90,7 +90,8 @@ impl Worker {
     }
 
     pub(super) fn value<V: Vector>(&mut self, batch: &Batch<GpuPlan>, check: Check) -> Result<u128> {
-        let at_once = self.budget.table_bytes / table_bytes(batch.family, batch.key).max(1);
+        // Only the self-check's small units can be over the budget, and the spare room holds those.
+        let at_once = (self.budget.table_bytes / table_bytes(batch.family, batch.key).max(1)).max(1);
         let value: Result<u128> =
             batch.units.chunks(at_once).map(|units| self.sum::<V>(batch, units, check)).sum();
         // The plans may go once this returns.
