@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Duration;
 
-use queens::{Count, CountMethod, Error, Puzzle, Shard, Span};
+use queens::{Count, Error, Puzzle, Shard, Span};
 
 use crate::measure::{queens, ratio, report};
 
@@ -17,7 +17,7 @@ pub(crate) fn one_subtree() {
 }
 
 pub(crate) fn whole_count() {
-    let count = Count::new(Puzzle::new(22).unwrap()).method(CountMethod::Checkerboard);
+    let count = Count::new(Puzzle::new(22).unwrap());
     predict("count 22", &count, CORES).unwrap();
 }
 
@@ -25,7 +25,7 @@ pub(crate) fn one_shard() {
     // Where memory is short, a smaller shard on as many fewer cores gives each of them the same work.
     for fewer in [1, 2, 4, 8] {
         let shard = Shard::new(0, 1000 * fewer as u32).unwrap();
-        let count = Count::new(Puzzle::new(26).unwrap()).method(CountMethod::Checkerboard);
+        let count = Count::new(Puzzle::new(26).unwrap());
         let count = count.shard(shard).checkpoint(format!("predicted{fewer}")).fresh(true);
         match predict(&format!("count 26 --shard {shard}"), &count, CORES / fewer) {
             Err(Error::TooLarge(_)) => {}

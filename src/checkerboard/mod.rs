@@ -89,7 +89,7 @@ pub(crate) fn job(board: &OpenSquares, options: Options) -> Result<Job> {
             if cards.is_empty() {
                 return Ok(Job::new(Checkerboard {
                     backend: Cpu::<V>::new(),
-                    layout: lay_out(&cpu::PRICES),
+                    layout: lay_out(&cpu::prices::<V>()),
                 }));
             }
             gpu::job::<V>(cards, workers, lay_out)

@@ -66,6 +66,8 @@ struct Typical {
     /// The units that share a list, and those that share a plan.
     units_per_list: f64,
     units_per_plan: f64,
+    /// The lists that share the room for kept sheets.
+    lists: f64,
 }
 
 /// What a plan has for each walked group.
@@ -78,12 +80,14 @@ struct PlanSize {
 }
 
 impl Typical {
-    fn new(family: &Family, join: &Join, height: usize) -> Self {
+    fn new(family: &Family, role: Role, join: &Join, height: usize) -> Self {
         let sets = family.even_rows.len() as f64;
         let mean_groups = |side: &Side| {
             let groups = family.even_rows.iter().map(|&even| side.groups_up_to(family.key(even)));
             (groups.sum::<usize>() as f64 / sets).max(1.0)
         };
+        let motions =
+            family.even_rows.iter().map(|&even| family.images(even).len()).sum::<usize>() as f64 / sets;
         Self {
             n: family.n() as f64,
             walked: Odds::of(&join.walked, family.even_rows[0]),
@@ -93,6 +97,10 @@ impl Typical {
             variety: (height as f64 / sets / VARIED_TILE).min(1.0),
             units_per_list: BATCH_SHARE * height as f64,
             units_per_plan: family.odd_rows.len() as f64,
+            lists: match role {
+                Role::Light => motions * family.joins.light.len() as f64,
+                Role::Heavy => 1.0,
+            },
         }
     }
 
@@ -141,7 +149,7 @@ impl Typical {
         let (sheet_bytes, shared) = match (join.packing, prices.kept_sheets) {
             (Packing::Dense, Some(budget)) => {
                 let bytes = branches * placements * (self.n + 1.0) / 4.0;
-                (bytes * stripe / self.lane_groups, (budget / (bytes * stripe)).min(1.0))
+                (bytes * stripe / self.lane_groups, (budget / (self.lists * bytes * stripe)).min(1.0))
             }
             _ => (0.0, 1.0),
         };
@@ -179,19 +187,15 @@ impl Typical {
     fn cheapest(&self, role: Role, prices: &Prices) -> JoinCost {
         let queens = self.walked.queens;
         let pins = queens.saturating_sub(MAX_FREE_ROWS)..=queens.saturating_sub(FEWEST_FREE_ROWS);
-        let sparse = prices.sparse.iter().filter(|_| role == Role::Heavy && self.is_crowded());
+        let sparse = prices.sparse.iter().filter(|_| role == Role::Heavy && self.is_crowded(prices));
         let kinds = std::iter::once(&prices.dense[role]).chain(sparse);
         let costs = kinds.flat_map(|join| pins.clone().map(move |pins| self.cost(pins, join, prices)));
         costs.min_by(|a, b| self.cycles(a).total_cmp(&self.cycles(b))).expect("there is a way to pin")
     }
 
     /// Whether safe pairs are so rare that visiting them costs less than finding them.
-    fn is_crowded(&self) -> bool {
-        /// The colour has at least this many queens more than half. With 3 the sparse join was level with the
-        /// dense one, and with 2 up to three times slower.
-        const EXCESS: f64 = 3.5;
-
-        (self.walked.queens + self.lanes.queens) as f64 >= self.n / 2.0 + EXCESS
+    fn is_crowded(&self, prices: &Prices) -> bool {
+        (self.walked.queens + self.lanes.queens) as f64 >= self.n / 2.0 + prices.sparse_from
     }
 }
 
@@ -221,7 +225,7 @@ pub(super) struct Costs {
 impl Costs {
     /// For tiles of `height` sets of even rows.
     pub(super) fn of(family: &Family, height: usize, prices: &Prices) -> Self {
-        let cheapest = |role, join| Typical::new(family, join, height).cheapest(role, prices);
+        let cheapest = |role, join| Typical::new(family, role, join, height).cheapest(role, prices);
         let joins =
             ByRole::from_fn(|role| family.joins[role].iter().map(|join| cheapest(role, join)).collect());
         Self { joins, prices: *prices }

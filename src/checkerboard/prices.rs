@@ -38,6 +38,8 @@ pub(super) struct Prices {
     pub(super) dense: ByRole<JoinPrices>,
     /// If the device has a sparse join.
     pub(super) sparse: Option<JoinPrices>,
+    /// The queens beyond half of all from which the heavy colour may take it.
+    pub(super) sparse_from: f64,
     /// What a cycle of these prices takes.
     pub(super) cycle_seconds: f64,
     /// The placements in a block.

@@ -13,16 +13,22 @@ use super::quarter::Set;
 
 /// Beyond this, sharing gains little.
 const TALLEST: usize = 128;
-/// A worker's tables for a batch.
-const TABLE_BYTES: f64 = 160e6;
+/// A worker's tables for a batch, before [`room`].
+const TABLE_BYTES: f64 = 80e6;
 /// What a cell of a table takes, with its padding.
 const CELL_BYTES: f64 = 2.2;
 /// A worker's buffers that are the same on any board.
 const WORKER_BYTES: f64 = 600e3;
 
-/// What a tile's plans may take. It grows with the rest of a count's memory, from n = 22 to 26.
+/// What a tile's plans may take. It grows with the rest of a count's memory, from n = 20 to 26.
 fn plan_budget(n: usize) -> f64 {
-    750e6 / 2.5f64.powi(26 - n.clamp(22, 26) as i32)
+    (750e6 / 2.5f64.powi(26 - n.min(26) as i32)).max(5e6)
+}
+
+/// What a worker's budgets for tables and sheets are multiplied by. Up to n = 26, more room saved only 3% of the
+/// time. From n = 28 too little of it would cost a pin.
+fn room(n: usize) -> f64 {
+    if n < 28 { 1.0 } else { 5.0 / 3.0 }
 }
 
 /// Whether some unit with these even rows has to be computed.
@@ -32,6 +38,8 @@ pub(super) fn is_planned(family: &Family, even_rows: Set) -> bool {
 
 /// A family's costs, and the most even rows that a tile of it may have.
 pub(super) fn price(family: &Family, prices: &Prices) -> (Costs, usize) {
+    let room = room(family.n());
+    let prices = &Prices { kept_sheets: prices.kept_sheets.map(|bytes| bytes * room), ..*prices };
     // A set of even rows is more likely to be in a tall band than in a short one.
     let usual_band = family
         .band_heights
@@ -44,7 +52,7 @@ pub(super) fn price(family: &Family, prices: &Prices) -> (Costs, usize) {
         family.even_rows.iter().map(|&even| bytes(even)).sum::<f64>() / family.even_rows.len() as f64
     };
     let by_plans = plan_budget(family.n()) / mean(&|even| costs.plan_bytes(family, even));
-    let by_tables = TABLE_BYTES / mean(&|even| table_bytes(family, even));
+    let by_tables = room * TABLE_BYTES / mean(&|even| table_bytes(family, even));
     let tallest = (by_plans.min(by_tables) as usize).clamp(1, TALLEST);
     (if tallest < usual_band { Costs::of(family, tallest, prices) } else { costs }, tallest)
 }

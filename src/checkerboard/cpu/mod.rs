@@ -62,14 +62,21 @@ pub(super) const PRICES: Prices = Prices {
         filtering: 1.5,
         ..HEAVY
     }),
+    // With 3 the sparse join was level with the dense one, and with 2 up to three times slower.
+    sparse_from: 3.5,
     // Less than a real cycle: it is fitted to whole counts from n = 14 to 19, where the choice of method
     // depends on it.
     cycle_seconds: 0.15e-9,
     block: 512.0,
     shares_filtering: true,
-    kept_sheets: Some(128e6),
+    kept_sheets: Some(60e6),
     stripe_cells: 300_000,
 };
+
+/// Where counting bits takes many instructions, the sparse join, which counts none, wins sooner.
+pub(super) fn prices<V: Vector>() -> Prices {
+    if V::COUNTS_SLOWLY { Prices { sparse_from: 3.0, ..PRICES } } else { PRICES }
+}
 
 pub(super) struct Cpu<V> {
     /// Tests lower this, to make a small board carry.

@@ -20,7 +20,7 @@ pub(in crate::checkerboard) struct Worker<V> {
     pub(super) planner: Planner,
     scratch: Scratch,
     light: Light<V>,
-    /// For each heavy join that is dense, and for all that are sparse.
+    /// For the heavy joins that are dense, one each or one in turn, and for all that are sparse.
     heavy: Vec<SheetCache<V>>,
     sparse: Sparse<V>,
     /// Room for the units' tables.
@@ -51,23 +51,23 @@ impl<V: Vector> Worker<V> {
         let (joins, costs) = (&batch.family.joins.heavy, &batch.costs.joins.heavy);
         let mut stripes = LightStripe::all(batch);
         self.light.restart(batch);
-        self.heavy.resize_with(joins.len(), || SheetCache::new(Role::Heavy));
-        // The two packings take turns with their memory.
         let is_dense = |cost: &JoinCost| cost.packing == Packing::Dense;
-        for (lanes, cost) in self.heavy.iter_mut().zip(costs) {
-            let budget = if is_dense(cost) { batch.costs.prices.sheet_budget(joins.len()) } else { 0 };
-            lanes.restart(batch.odd_rows, budget);
-        }
-        if costs.iter().all(is_dense) {
-            self.sparse = Sparse::new();
-        }
 
         // With one stripe, dense sheets last anyway, and one unit at a time keeps its table in the cache.
         let is_one_stripe =
             |number: usize| joins[number].shape(batch.key).lanes <= stripe_width(batch, number);
         let keeps_sheets =
             stripes.len() == 1 && costs.iter().all(is_dense) && (0..joins.len()).all(is_one_stripe);
-        let together = if keeps_sheets { 1 } else { batch.units.len() };
+        // Otherwise each join goes through all units before the next, and so can have all the room for sheets.
+        let (together, caches) = if keeps_sheets { (1, joins.len()) } else { (batch.units.len(), 1) };
+        self.heavy.resize_with(caches, || SheetCache::new(Role::Heavy));
+        // The two packings take turns with their memory.
+        let budget = if costs.iter().any(is_dense) { batch.costs.prices.sheet_budget(caches) } else { 0 };
+        self.heavy.iter_mut().for_each(|cache| cache.restart(batch.odd_rows, budget));
+        if costs.iter().all(is_dense) {
+            self.sparse = Sparse::new();
+        }
+
         let mut room = std::mem::take(&mut self.tables);
         let values = batch.units.chunks(together).map(|units| {
             let mut units = with_tables(batch, units, &mut room);
@@ -129,6 +129,11 @@ impl<V: Vector> Worker<V> {
     ) -> Result<u128> {
         let (join, width, mut total) = (&batch.family.joins.heavy[number], stripe_width(batch, number), 0);
         let groups = join.shape(batch.key).lanes;
+        let is_shared = self.heavy.len() < batch.family.joins.heavy.len();
+        let cache = &mut self.heavy[if is_shared { 0 } else { number }];
+        if is_shared {
+            cache.drop_list();
+        }
         for start in (0..groups).step_by(width) {
             for unit in units.iter().filter(|unit| start < unit.table.lane_groups) {
                 let stripe = Stripe {
@@ -136,14 +141,7 @@ impl<V: Vector> Worker<V> {
                     wanted: unit.table.lane_groups - start,
                 };
                 let mut multiplier = Multiplier::new(unit.table, start);
-                self.heavy[number].join(
-                    join,
-                    unit.plan,
-                    &stripe,
-                    &mut self.scratch,
-                    check,
-                    &mut multiplier,
-                )?;
+                cache.join(join, unit.plan, &stripe, &mut self.scratch, check, &mut multiplier)?;
                 total += multiplier.total * unit.weight;
             }
         }

@@ -54,6 +54,7 @@ const HEAVY: JoinPrices = JoinPrices {
 pub(super) const PRICES: Prices = Prices {
     dense: ByRole { light: JoinPrices { credit: 16.0, ..HEAVY }, heavy: HEAVY },
     sparse: None,
+    sparse_from: f64::INFINITY,
     cycle_seconds: 0.15e-9,
     block: BLOCK as f64,
     shares_filtering: false,

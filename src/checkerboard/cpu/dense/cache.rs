@@ -72,7 +72,13 @@ impl<V: Vector> SheetCache<V> {
         if budget < self.budget && budget < size_of_val(&self.sheets.vectors[..]) {
             self.sheets = Sheets::new();
         }
-        (self.odd_rows, self.groups, self.budget) = (odd_rows, 0..0, budget);
+        (self.odd_rows, self.budget) = (odd_rows, budget);
+        self.drop_list();
+    }
+
+    /// Makes it ready for another join.
+    pub(in crate::checkerboard::cpu) fn drop_list(&mut self) {
+        self.groups = 0..0;
     }
 
     /// Takes every branch of `plan` through the blocks of its sheet that have a wanted group.
