@@ -129,7 +129,7 @@ impl Encoding {
     }
 
     /// Appends one row of a board, with whatever parts it from the row before.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_row(self, row: usize, column: u32, bytes: &mut Vec<u8>) {
         let number = column + self.base.first();
         match self.format {

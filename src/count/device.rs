@@ -13,7 +13,7 @@ use crate::simd::Instructions;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Device {
-    /// The processor, for as long as the GPU code has not been proven on a card.
+    /// The processor: a card is used only if it is asked for.
     #[default]
     Auto,
     /// The processor.

@@ -55,6 +55,8 @@ impl Meter {
 
     /// Like [`Meter::check`], in a pass over `rows` rows that has come to `row`. No time is projected, since a
     /// search may end at any moment or never.
+    #[cold]
+    #[inline(never)]
     pub(super) fn check_at(&self, row: usize, rows: usize) -> Result<()> {
         let Range { start, end } = self.stage;
         self.supervisor.report_unprojected(start + (end - start) * row as f64 / rows as f64);
