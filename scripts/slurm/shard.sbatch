@@ -11,7 +11,7 @@ shift 3
 # Slurm requeues a job whose node fails, but not one that runs out of time, so ask when warned.
 trap 'scontrol requeue "${SLURM_ARRAY_JOB_ID}_$index"' USR1
 # Slurm may signal only this shell, which must pass that on and outlive the count while it saves.
-count= is_stopping=
+count='' is_stopping=''
 trap 'is_stopping=yes; [ -z "$count" ] || kill -TERM $count 2>/dev/null' TERM
 # Unlike --threads, this is only a default: it gives way to -j, to a GPU's needs and to a lack of memory.
 export RAYON_NUM_THREADS=${RAYON_NUM_THREADS:-$SLURM_CPUS_ON_NODE}

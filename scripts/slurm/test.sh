@@ -64,7 +64,7 @@ second_node=$!
 await nodes_are_idle
 
 folder="$work/count 100%"
-QUEENS=target/release/queens scripts/slurm/submit.sh 4 "$folder" $n
+QUEENS=target/release/queens scripts/slurm/submit.sh 4 "$folder" "$n"
 for shard in 0 1; do
     await grep -E '"[0-9]+": "' "$folder/part-$shard.json"
 done
@@ -82,6 +82,6 @@ for shard in 0 1; do
     grep -qE 'resuming from .*: [1-9][0-9]* of' "$folder/part-$shard.log"
 done
 grep -q 'progress is saved' "$folder/part-$((1 - lost)).log"
-expected=$(awk -v n=$n '$1 == n { print $2 }' tests/data/known-values.tsv)
+expected=$(awk -v n="$n" '$1 == n { print $2 }' tests/data/known-values.tsv)
 [ "$(cat "$folder/total")" = "$expected" ]
 echo "passed: both shards resumed, and the total is $expected"
