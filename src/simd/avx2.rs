@@ -60,6 +60,18 @@ impl Vector for Avx2 {
             let sources = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(cast(COMPRESS[keep as usize & 0xff])));
             Self(_mm256_permutevar8x32_epi32(self.0, sources))
         }
+        fn keep_disjoint(masks: &[u64; 8], count: usize, avoid: u64, add: u64, kept: &mut [u64; 8]) -> usize {
+            // A mask is two lanes, and so has two of these bits.
+            let (wanted, mut length) = ((1u32 << (2 * count.min(8))) - 1, 0);
+            for half in 0..2 {
+                let masks = Self::load(&masks[4 * half..]);
+                let is_safe = _mm256_cmpeq_epi64(masks.and(cast([avoid; 4])).0, _mm256_setzero_si256());
+                let keep = _mm256_movemask_ps(_mm256_castsi256_ps(is_safe)) as u32 & wanted >> (8 * half);
+                masks.or(cast([add; 4])).compress(keep).store(&mut kept[length..]);
+                length += keep.count_ones() as usize / 2;
+            }
+            length
+        }
         fn multiply_words(self, other: Self) -> Self { Self(_mm256_mullo_epi16(self.0, other.0)) }
         fn dot_words(self, other: Self) -> Self { Self(_mm256_madd_epi16(self.0, other.0)) }
         fn count_bytes(self) -> Self {

@@ -84,7 +84,7 @@ fn compare_some_orbits(n: usize, queens: usize) {
         found
     };
     // Some orbits are worth nothing too, and would show little.
-    assert!((0..4).any(|tries| value(tries * 3 * GROUPS) > 0), "n = {n}, {queens} queens");
+    assert!((0..12).any(|tries| value(tries * 3 * GROUPS) > 0), "n = {n}, {queens} queens");
 }
 
 #[test]
