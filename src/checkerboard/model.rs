@@ -86,8 +86,8 @@ impl Typical {
             let groups = family.even_rows.iter().map(|&even| side.groups_up_to(family.key(even)));
             (groups.sum::<usize>() as f64 / sets).max(1.0)
         };
-        let motions =
-            family.even_rows.iter().map(|&even| family.images(even).len()).sum::<usize>() as f64 / sets;
+        let mean_motions =
+            || family.even_rows.iter().map(|&even| family.images(even).len()).sum::<usize>() as f64 / sets;
         Self {
             n: family.n() as f64,
             walked: Odds::of(&join.walked, family.even_rows[0]),
@@ -98,7 +98,7 @@ impl Typical {
             units_per_list: BATCH_SHARE * height as f64,
             units_per_plan: family.odd_rows.len() as f64,
             lists: match role {
-                Role::Light => motions * family.joins.light.len() as f64,
+                Role::Light => mean_motions() * family.joins.light.len() as f64,
                 Role::Heavy => 1.0,
             },
         }
