@@ -222,7 +222,13 @@ fn an_estimate_projects_onto_a_machine_that_is_not_here() {
     let [two, many] = [2, 4096].map(|threads| folder.json(&format!("count 18 --estimate -j {threads}")));
     let number = |line: &Value, key: &str| line[key].as_f64().unwrap();
     assert!(number(&many, "sampled_threads") <= queens::default_threads() as f64 && many["threads"] == 4096);
-    assert_eq!(number(&many, "estimated_seconds"), number(&many, "core_seconds") / 4096.0);
+    // serde_json may read a float's last bit wrongly, and the standard library does not.
+    let text = folder.run("count 18 --estimate -j 4096 --json").ok();
+    let exact = |key: &str| -> f64 {
+        let (_, rest) = text.split_once(&format!("\"{key}\":")).unwrap();
+        rest.split([',', '}']).next().unwrap().parse().unwrap()
+    };
+    assert_eq!(exact("estimated_seconds"), exact("core_seconds") / 4096.0);
     assert!(number(&many, "memory_bytes") > 100.0 * number(&two, "memory_bytes"), "{two} {many}");
     let line = folder.run("count 18 --estimate -j 192").ok();
     assert!(line.contains("core-hours") && line.contains("projection"), "{line}");
