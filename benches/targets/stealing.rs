@@ -11,9 +11,12 @@ use crate::measure::{queens, ratio, report};
 const CORES: usize = 128;
 
 pub(crate) fn one_subtree() {
-    let [one, two] =
-        [1, 2].map(|threads| queens(format!("count 18 --queen 0,3 --split-rows 1 -j {threads}")));
-    ratio("count 18 --queen 0,3 --split-rows 1: speed-up on 2", 5, [&one, &two], 1.8..);
+    // A count turns the first puzzle, which then has many subtrees. The second has one however it is turned.
+    for puzzle in ["18 --queen 0,3", "22 --queen 0,3 --queen 21,7 --queen 5,0 --queen 9,21"] {
+        let count = format!("count {puzzle} --split-rows 1");
+        let [one, two] = [1, 2].map(|threads| queens(format!("{count} -j {threads}")));
+        ratio(&format!("{count}: speed-up on 2"), 5, [&one, &two], 1.8..);
+    }
 }
 
 pub(crate) fn whole_count() {
