@@ -32,20 +32,22 @@ struct PricedBand {
 
 impl Layout {
     pub(super) fn new(families: Vec<Family>, prices: &Prices) -> Self {
-        let priced = families.iter().map(|family| tile::price(family, prices)).collect();
-        Self::with_tiles(families, priced)
+        Self::with_tiles(families, prices, tile::cut)
     }
 
-    /// With these costs and this tallest tile for each family.
-    pub(super) fn with_tiles(families: Vec<Family>, priced: Vec<(Costs, usize)>) -> Self {
+    /// With `cut_band` to cut each band's even rows into tiles.
+    pub(super) fn with_tiles(
+        families: Vec<Family>,
+        prices: &Prices,
+        cut_band: impl Fn(&Family, &Costs, &[Set]) -> Vec<Range<usize>>,
+    ) -> Self {
+        let costs: Vec<_> = families.iter().map(|family| tile::price(family, prices)).collect();
         let (cut, mut tiles, mut bands) = (Cut::new(families), Vec::new(), Vec::new());
         for band in &cut.bands {
-            let (family, (costs, tallest), first) =
-                (&cut.families[band.family], &priced[band.family], tiles.len());
+            let (family, costs, first) = (&cut.families[band.family], &costs[band.family], tiles.len());
             let even_rows = &family.even_rows[band.even_rows.clone()];
-            tiles.extend(
-                tile::cut(even_rows.len(), *tallest).map(|rows| Tile::new(family, costs, even_rows, rows)),
-            );
+            let own = cut_band(family, costs, even_rows).into_iter();
+            tiles.extend(own.map(|rows| Tile::new(family, costs, even_rows, rows)));
             bands.push(PricedBand {
                 tiles: first..tiles.len(),
                 units: even_rows.iter().map(|&even| costs.unit(family, even)).collect(),
@@ -55,7 +57,6 @@ impl Layout {
                     .collect(),
             });
         }
-        let costs = priced.into_iter().map(|(costs, _)| costs).collect();
         let mut layout = Self { cut, pieces: Vec::new(), costs, tiles, bands };
         layout.pieces = (0..layout.cut.stretches.len()).map(|piece| layout.describe(piece)).collect();
         layout

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::quarter::{Set, sets_of};
-use super::side::Side;
+use super::quarter::{Quarter, Set, sets_of};
+use super::side::{Group, Side};
 use crate::board::bits;
 use crate::simd::Vector;
 
@@ -107,15 +107,17 @@ pub(super) struct ListBuilder {
 }
 
 impl ListBuilder {
-    /// Makes `list` these groups of the placements on the side's share of `unit_rows`.
+    /// Makes `list` these groups of the placements on the side's share of `unit_rows`, without those that are on
+    /// a diagonal of `avoid`.
     pub(super) fn build<V: Vector>(
         &mut self,
         side: &Side,
         unit_rows: Set,
-        groups: Range<usize>,
+        groups: &[Group],
+        avoid: u64,
         list: &mut List,
     ) {
-        let wanted = side.groups[groups].iter().map(|group| group.columns);
+        let wanted = groups.iter().map(|group| group.columns);
         let quarter = &side.quarter;
         let width = quarter.columns.count(quarter.n);
         self.by_columns.resize(1 << width, 0..0);
@@ -125,9 +127,10 @@ impl ListBuilder {
         for (size, row) in (1..).zip(bits(side.rows(unit_rows))) {
             std::mem::swap(&mut self.earlier, &mut list.masks);
             list.masks.clear();
+            let open = quarter.safe_columns(row, avoid);
             match size == side.queens {
-                true => self.add_row::<V>(side, row, wanted.clone(), &mut list.masks),
-                false => self.add_row::<V>(side, row, sets_of(size, width), &mut list.masks),
+                true => self.add_row::<V>(quarter, row, open, wanted.clone(), &mut list.masks),
+                false => self.add_row::<V>(quarter, row, open, sets_of(size, width), &mut list.masks),
             }
         }
         list.groups.clear();
@@ -136,12 +139,13 @@ impl ListBuilder {
 
     fn add_row<V: Vector>(
         &mut self,
-        side: &Side,
+        quarter: &Quarter,
         row: usize,
+        open: Set,
         sets: impl Iterator<Item = Set>,
         masks: &mut Masks,
     ) {
-        let (open, first) = (side.quarter.open[row], side.quarter.mask(row, 0));
+        let first = quarter.mask(row, 0);
         V::enabled(
             #[inline(always)]
             || {

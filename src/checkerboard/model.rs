@@ -6,14 +6,16 @@
 use super::family::Family;
 use super::join::{Join, Shape};
 use super::odds::Odds;
-use super::pins::MAX_FREE_ROWS;
+use super::pins::{MAX_FREE_ROWS, PINS_AFTER_STEM, PINS_TO_LIST_APART};
 use super::prices::{JoinPrices, Packing, Prices};
 use super::quarter::Set;
 use super::role::{ByRole, Role};
-use super::side::Side;
+use super::side::{Key, Side};
 
 /// With fewer free rows, a branch has too few leaves to be worth a sheet.
 const FEWEST_FREE_ROWS: usize = 3;
+/// With fewer pins the sparse join saves no time, and it needs a table for every unit of a batch.
+const FEWEST_SPARSE_PINS: usize = 2;
 /// A group has one bundle, and one more for each so many leaves: between the processor's 16 and a card's 64.
 const LEAVES_PER_BUNDLE: f64 = 24.0;
 /// A group's last chunk is half empty on average, and all but empty if the group is far shorter than a chunk.
@@ -53,6 +55,14 @@ const PAIR_BYTES: f64 = 4.0;
 const BRANCH_BYTES: f64 = 80.0;
 const PLACEMENT_BYTES: f64 = 8.0;
 const GROUP_BYTES: f64 = 16.0;
+/// A list is built from one of about its size, and filtered into shorter ones.
+const LIST_COPIES: f64 = 3.0;
+/// The sparse join also tags it.
+const SPARSE_LIST_COPIES: f64 = 4.5;
+/// The first pin that attacks least leaves a list of this many times the usual length.
+const LONGEST_LIST: f64 = 2.0;
+/// Vectors of sheets have room to spare.
+const SPARE_ROOM: f64 = 1.5;
 
 /// A family's join, as it is in the average unit.
 struct Typical {
@@ -66,8 +76,6 @@ struct Typical {
     /// The units that share a list, and those that share a plan.
     units_per_list: f64,
     units_per_plan: f64,
-    /// The lists that share the room for kept sheets.
-    lists: f64,
 }
 
 /// What a plan has for each walked group.
@@ -80,14 +88,12 @@ struct PlanSize {
 }
 
 impl Typical {
-    fn new(family: &Family, role: Role, join: &Join, height: usize) -> Self {
+    fn new(family: &Family, join: &Join, height: usize) -> Self {
         let sets = family.even_rows.len() as f64;
         let mean_groups = |side: &Side| {
             let groups = family.even_rows.iter().map(|&even| side.groups_up_to(family.key(even)));
             (groups.sum::<usize>() as f64 / sets).max(1.0)
         };
-        let mean_motions =
-            || family.even_rows.iter().map(|&even| family.images(even).len()).sum::<usize>() as f64 / sets;
         Self {
             n: family.n() as f64,
             walked: Odds::of(&join.walked, family.even_rows[0]),
@@ -97,10 +103,6 @@ impl Typical {
             variety: (height as f64 / sets / VARIED_TILE).min(1.0),
             units_per_list: BATCH_SHARE * height as f64,
             units_per_plan: family.odd_rows.len() as f64,
-            lists: match role {
-                Role::Light => mean_motions() * family.joins.light.len() as f64,
-                Role::Heavy => 1.0,
-            },
         }
     }
 
@@ -142,16 +144,22 @@ impl Typical {
             + entries * join.entry
             + branches_per_group * join.branch;
 
-        // A lane group's part in all the sheets of a plan. Those that cannot be kept are packed for each unit.
+        // A lane group's part in all the sheets of a plan.
         let filtered = self.survivors(if prices.shares_filtering { pins.saturating_sub(1) } else { 0 });
         let sheet_cycles =
             branches * (join.group + join.filtering * filtered + join.transposing * placements);
-        let (sheet_bytes, shared) = match (join.packing, prices.kept_sheets) {
-            (Packing::Dense, Some(budget)) => {
-                let bytes = branches * placements * (self.n + 1.0) / 4.0;
-                (bytes * stripe / self.lane_groups, (budget / (self.lists * bytes * stripe)).min(1.0))
+        let stems =
+            self.walked.placements(pins.saturating_sub(PINS_AFTER_STEM), self.walked.columns, 0).max(1.0);
+        let sheet_bytes = match (join.packing, prices.kept_sheets) {
+            (Packing::Dense, Some(_)) => branches / stems * placements * (self.n + 1.0) / 4.0,
+            _ => 0.0,
+        };
+        let (lists, listed, copies) = match join.packing {
+            Packing::Sparse if pins >= PINS_TO_LIST_APART => {
+                (self.walked.columns, LONGEST_LIST * self.survivors(1), SPARSE_LIST_COPIES)
             }
-            _ => (0.0, 1.0),
+            Packing::Sparse => (1.0, self.survivors(0), SPARSE_LIST_COPIES),
+            Packing::Dense => (1.0, self.survivors(0), LIST_COPIES),
         };
         // Each further pin parts a tile's rows into more classes, each with sheets of its own.
         let classes = 1.0 + (2f64.powi(pins as i32) - 1.0) * self.variety;
@@ -164,16 +172,15 @@ impl Typical {
         JoinCost {
             pins,
             packing: join.packing,
-            cell: placements / prices.block * a_block + (1.0 - shared) * sheet_cycles / self.walked_groups,
+            cell: placements / prices.block * a_block,
             // A stripe's last block is half empty.
             walked: a_block / 2.0 * self.lane_groups / stripe,
-            lanes: shared * sheet_cycles * classes + host::PLACEMENT * self.lanes.group_size() + host::GROUP,
+            lanes: sheet_cycles * classes + lists * (host::PLACEMENT * listed + host::GROUP),
             planning: host::LEAF * leaves
                 + host::BUNDLE_OR_ENTRY * (bundles + entries)
                 + host::GROUP_PER_BRANCH * branches,
             plan_bytes: PAIR_BYTES * (pairs + entries) + BRANCH_BYTES * branches_per_group,
-            list_bytes: PLACEMENT_BYTES * self.lanes.group_size() + GROUP_BYTES,
-            sheet_bytes,
+            lane_bytes: copies * (PLACEMENT_BYTES * listed + GROUP_BYTES) + SPARE_ROOM * sheet_bytes,
         }
     }
 
@@ -190,6 +197,7 @@ impl Typical {
         let sparse = prices.sparse.iter().filter(|_| role == Role::Heavy && self.is_crowded(prices));
         let kinds = std::iter::once(&prices.dense[role]).chain(sparse);
         let costs = kinds.flat_map(|join| pins.clone().map(move |pins| self.cost(pins, join, prices)));
+        let costs = costs.filter(|cost| cost.packing == Packing::Dense || cost.pins >= FEWEST_SPARSE_PINS);
         costs.min_by(|a, b| self.cycles(a).total_cmp(&self.cycles(b))).expect("there is a way to pin")
     }
 
@@ -211,9 +219,8 @@ pub(super) struct JoinCost {
     /// The cycles and bytes that a walked group adds to a plan.
     planning: f64,
     plan_bytes: f64,
-    /// The bytes that a lane group adds to a list, and to the sheets that are kept.
-    list_bytes: f64,
-    sheet_bytes: f64,
+    /// The bytes that a lane group adds to a worker's lists and sheets.
+    lane_bytes: f64,
 }
 
 /// The cheapest way to do each of a family's joins.
@@ -225,7 +232,7 @@ pub(super) struct Costs {
 impl Costs {
     /// For tiles of `height` sets of even rows.
     pub(super) fn of(family: &Family, height: usize, prices: &Prices) -> Self {
-        let cheapest = |role, join| Typical::new(family, role, join, height).cheapest(role, prices);
+        let cheapest = |role, join| Typical::new(family, join, height).cheapest(role, prices);
         let joins =
             ByRole::from_fn(|role| family.joins[role].iter().map(|join| cheapest(role, join)).collect());
         Self { joins, prices: *prices }
@@ -273,22 +280,48 @@ impl Costs {
         })
     }
 
-    /// The bytes of those lists and sheets, in a batch with so many motions.
-    pub(super) fn batch_bytes(&self, family: &Family, even_rows: Set, motions: usize) -> f64 {
-        /// A list is built from one of about its size, and filtered into shorter ones. The sparse join also tags it.
-        const LIST_COPIES: f64 = 3.0;
-        /// Vectors of sheets have room to spare.
-        const SPARE_ROOM: f64 = 1.5;
+    /// The stripes of a batch with this key: the most that any join of each colour needs.
+    pub(super) fn stripes(&self, family: &Family, key: Key) -> ByRole<usize> {
+        let stripes = |(join, cost): (&Join, &JoinCost)| {
+            join.shape(key).lanes.div_ceil(self.prices.stripe_width(join.shape(key), cost.packing))
+        };
+        ByRole::from_fn(|role| {
+            family.joins[role].iter().zip(&self.joins[role]).map(stripes).fold(1, usize::max)
+        })
+    }
 
-        let lists = self.total(family, even_rows, |_, cost, shape| {
-            LIST_COPIES
-                * cost.list_bytes
-                * shape.lanes.min(self.prices.stripe_width(shape, cost.packing)) as f64
-        });
-        let Amount(sheets) = self
-            .total(family, even_rows, |_, cost, shape| SPARE_ROOM * cost.sheet_bytes * shape.lanes as f64);
-        let kept = |bytes: f64| bytes.min(self.prices.sheet_budget(1) as f64);
-        lists.with_light_times(motions) + kept(sheets.light * motions as f64) + kept(sheets.heavy)
+    /// The bytes of each join's list and sheets, for one stripe.
+    fn lane_bytes(&self, family: &Family, key: Key, role: Role) -> impl Iterator<Item = f64> {
+        let stripes = self.stripes(family, key)[role] as f64;
+        let joins = family.joins[role].iter().zip(&self.joins[role]);
+        joins.map(move |(join, cost)| cost.lane_bytes * join.shape(key).lanes as f64 / stripes)
+    }
+
+    /// Whether each colour keeps all its sheets from one unit to the next, in a batch with this key and so many motions.
+    pub(super) fn keeps_sheets(&self, family: &Family, key: Key, motions: usize) -> ByRole<bool> {
+        let are_few = |role, lists: usize| {
+            let has_one_stem =
+                |cost: &JoinCost| cost.packing == Packing::Dense && cost.pins <= PINS_AFTER_STEM;
+            let bytes = lists as f64 * self.lane_bytes(family, key, role).sum::<f64>();
+            self.prices
+                .kept_sheets
+                .is_none_or(|most| self.joins[role].iter().all(has_one_stem) && bytes <= most)
+        };
+        let (light, stripes) = (are_few(Role::Light, motions), self.stripes(family, key));
+        ByRole { light, heavy: light && stripes.light == 1 && stripes.heavy == 1 && are_few(Role::Heavy, 1) }
+    }
+
+    /// The bytes of such a batch's lists and sheets.
+    pub(super) fn batch_bytes(&self, family: &Family, key: Key, motions: usize) -> f64 {
+        let (keeps, lists) = (self.keeps_sheets(family, key, motions), ByRole { light: motions, heavy: 1 });
+        let (mut kept, mut shared) = (0.0, 0.0);
+        for role in Role::BOTH {
+            match keeps[role] {
+                true => kept += lists[role] as f64 * self.lane_bytes(family, key, role).sum::<f64>(),
+                false => shared = self.lane_bytes(family, key, role).fold(shared, f64::max),
+            }
+        }
+        kept + shared
     }
 
     pub(super) fn planning_seconds(&self, family: &Family, even_rows: Set) -> f64 {

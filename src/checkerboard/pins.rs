@@ -9,6 +9,13 @@ use crate::board::bits;
 /// The rows that are not pinned are cut into two halves, of at most three rows each.
 pub(super) const MAX_FREE_ROWS: usize = 6;
 
+/// Branches that differ only in this many last pins have one stem, and their sheets are in memory together.
+pub(super) const PINS_AFTER_STEM: usize = 2;
+
+/// With this many pins, a sparse join's whole list would be the largest thing that a worker has. So it makes a list
+/// for each first pin. With fewer pins that was up to a quarter slower.
+pub(super) const PINS_TO_LIST_APART: usize = 4;
+
 /// Some pinned queens, in order. Those that begin alike sort together.
 ///
 /// After a leading 1 there is a byte for each: its row and its column in the quarter.
@@ -29,6 +36,10 @@ impl Pins {
     pub(super) fn with(self, row: usize, column: usize) -> Self {
         debug_assert!(self.len() < MAX_SIDE - 1 && row < MAX_SIDE && column < MAX_SIDE);
         Self(self.0 << 8 | (row * MAX_SIDE + column) as u128)
+    }
+
+    pub(super) fn stem(self) -> Self {
+        Self((self.0 >> (8 * PINS_AFTER_STEM)).max(1))
     }
 
     /// The diagonals of each.

@@ -125,7 +125,8 @@ pub(super) struct Planner {
 }
 
 impl Planner {
-    /// Calls `take` with each branch that has a leaf. Entries are numbered in steps of `stride`.
+    /// Calls `take` with each branch that has a leaf, from the largest pins down. Entries are numbered in steps of
+    /// `stride`.
     pub(super) fn plan<V: Vector>(
         &mut self,
         request: &PlanRequest,

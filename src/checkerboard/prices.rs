@@ -46,18 +46,13 @@ pub(super) struct Prices {
     pub(super) block: f64,
     /// Whether sheets that differ in their last pin share the filtering by the others.
     pub(super) shares_filtering: bool,
-    /// The bytes of one colour's sheets that a worker keeps on the host, for the next unit.
+    /// If sheets are on the host: the most bytes of one colour's that a worker keeps for the next unit.
     pub(super) kept_sheets: Option<f64>,
     /// The cells of a table that stay in the cache.
     pub(super) stripe_cells: usize,
 }
 
 impl Prices {
-    /// The bytes of sheets that may be kept for each of so many lists of one colour.
-    pub(super) fn sheet_budget(&self, lists: usize) -> usize {
-        self.kept_sheets.unwrap_or(0.0) as usize / lists.max(1)
-    }
-
     /// How many lane groups to take at a time: whole vectors, in stripes that are about equal.
     pub(super) fn stripe_width(&self, shape: Shape, packing: Packing) -> usize {
         /// A narrower stripe's last block would be too large a part of it.

@@ -13,9 +13,6 @@ pub(super) fn against(key: Key, limit: Key) -> u16 {
     u16::from(key <= limit) + u16::from(key < limit)
 }
 
-/// The largest weight that a cell can have.
-pub(super) const MAX_CELL_WEIGHT: u16 = 4;
-
 /// A cell's weight, from those of its two groups. Transposing doubles a cell once, not once for each group,
 /// and not at all if either ties. So the product is halved, and 1 * 1 rounds up.
 pub(super) fn cell_weight(walked: u16, lanes: u16) -> u16 {
@@ -23,7 +20,7 @@ pub(super) fn cell_weight(walked: u16, lanes: u16) -> u16 {
 }
 
 /// The placements of a quarter's queens on one set of columns.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Group {
     pub(super) columns: Set,
     /// A unit needs the groups whose keys are at most its own.

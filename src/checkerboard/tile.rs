@@ -6,29 +6,26 @@
 use std::ops::Range;
 
 use super::family::Family;
+use super::join::Join;
 use super::model::Costs;
 use super::motion::Motions;
-use super::prices::{Packing, Prices};
+use super::prices::Prices;
 use super::quarter::Set;
+use super::role::Role;
+use super::side::Key;
 
 /// Beyond this, sharing gains little.
 const TALLEST: usize = 128;
-/// A worker's tables for a batch, before [`room`].
+/// A worker's tables for a batch.
 const TABLE_BYTES: f64 = 80e6;
 /// What a cell of a table takes, with its padding.
 const CELL_BYTES: f64 = 2.2;
 /// A worker's buffers that are the same on any board.
 const WORKER_BYTES: f64 = 600e3;
 
-/// What a tile's plans may take. It grows with the rest of a count's memory, from n = 20 to 26.
+/// What a tile's plans may take. It grows with the rest of a count's memory, from n = 21 to 27.
 fn plan_budget(n: usize) -> f64 {
-    (750e6 / 2.5f64.powi(26 - n.min(26) as i32)).max(5e6)
-}
-
-/// What a worker's budgets for tables and sheets are multiplied by. Up to n = 26, more room saved only 3% of the
-/// time. From n = 28 too little of it would cost a pin.
-fn room(n: usize) -> f64 {
-    if n < 28 { 1.0 } else { 5.0 / 3.0 }
+    (750e6 * 2.5f64.powi(n as i32 - 26)).clamp(5e6, 900e6)
 }
 
 /// Whether some unit with these even rows has to be computed.
@@ -36,36 +33,59 @@ pub(super) fn is_planned(family: &Family, even_rows: Set) -> bool {
     family.odd_rows[..family.width(even_rows)].iter().rev().any(|&odd| family.is_needed(even_rows, odd))
 }
 
-/// A family's costs, and the most even rows that a tile of it may have.
-pub(super) fn price(family: &Family, prices: &Prices) -> (Costs, usize) {
-    let room = room(family.n());
-    let prices = &Prices { kept_sheets: prices.kept_sheets.map(|bytes| bytes * room), ..*prices };
+/// A family's costs, for the tiles that it will have.
+pub(super) fn price(family: &Family, prices: &Prices) -> Costs {
     // A set of even rows is more likely to be in a tall band than in a short one.
-    let usual_band = family
-        .band_heights
-        .iter()
-        .map(|height| height * height)
-        .sum::<usize>()
-        .div_ceil(family.even_rows.len());
-    let costs = Costs::of(family, usual_band.min(TALLEST), prices);
-    let mean = |bytes: &dyn Fn(Set) -> f64| {
-        family.even_rows.iter().map(|&even| bytes(even)).sum::<f64>() / family.even_rows.len() as f64
-    };
-    let by_plans = plan_budget(family.n()) / mean(&|even| costs.plan_bytes(family, even));
-    let by_tables = room * TABLE_BYTES / mean(&|even| table_bytes(family, even));
-    let tallest = (by_plans.min(by_tables) as usize).clamp(1, TALLEST);
-    (if tallest < usual_band { Costs::of(family, tallest, prices) } else { costs }, tallest)
+    let squares: usize = family.band_heights.iter().map(|height| height * height).sum();
+    let usual_band = squares.div_ceil(family.even_rows.len()).min(TALLEST);
+    let costs = Costs::of(family, usual_band, prices);
+    let tiles: f64 = family.even_rows.iter().map(|&even| share_of_tile(family, &costs, even)).sum();
+    let usual_tile = (family.even_rows.len() as f64 / tiles) as usize;
+    if usual_tile < usual_band { Costs::of(family, usual_tile.max(1), prices) } else { costs }
 }
 
-/// Cuts a band of this height into as few tiles as can be, all about equal.
-pub(super) fn cut(height: usize, tallest: usize) -> impl Iterator<Item = Range<usize>> {
-    let tiles = height.div_ceil(tallest);
-    (0..tiles).map(move |tile| height * tile / tiles..height * (tile + 1) / tiles)
+/// How much of a tile's room these even rows take. The widest take ten times what the narrowest do.
+fn share_of_tile(family: &Family, costs: &Costs, even_rows: Set) -> f64 {
+    let plans = costs.plan_bytes(family, even_rows) / plan_budget(family.n());
+    plans.max(table_bytes(family, even_rows) / TABLE_BYTES).clamp(1.0 / TALLEST as f64, 1.0)
+}
+
+/// Cuts a band into as few tiles as there is room for, all about equally full.
+pub(super) fn cut(family: &Family, costs: &Costs, band_rows: &[Set]) -> Vec<Range<usize>> {
+    let shares: Vec<_> = band_rows.iter().map(|&even| share_of_tile(family, costs, even)).collect();
+    let total: f64 = shares.iter().sum();
+    let (fullness, mut before, mut tiles) = (total / total.ceil(), 0.0, Vec::<Range<usize>>::new());
+    for (row, share) in shares.into_iter().enumerate() {
+        let is_full = before + share / 2.0 >= fullness * tiles.len() as f64;
+        match tiles.last_mut() {
+            Some(tile) if !is_full => tile.end += 1,
+            _ => tiles.push(row..row + 1),
+        }
+        before += share;
+    }
+    tiles
+}
+
+fn cell_bytes(joins: &[Join], key: Key) -> f64 {
+    CELL_BYTES * joins.iter().map(|join| join.shape(key).cells() as f64).sum::<f64>()
 }
 
 fn table_bytes(family: &Family, even_rows: Set) -> f64 {
-    CELL_BYTES
-        * family.joins.heavy.iter().map(|join| join.shape(family.key(even_rows)).cells() as f64).sum::<f64>()
+    cell_bytes(&family.joins.heavy, family.key(even_rows))
+}
+
+/// What a worker needs for a batch of these even rows, with so many motions.
+fn worker_bytes(family: &Family, costs: &Costs, even_rows: &[Set], motions: usize) -> f64 {
+    let key = family.key(family.widest(even_rows));
+    let (keeps, stripes) =
+        (costs.keeps_sheets(family, key, motions), costs.stripes(family, key).light as f64);
+    let in_hand = |role: Role| match keeps[role] {
+        true => cell_bytes(&family.joins[role], key),
+        false => even_rows.iter().map(|&even| cell_bytes(&family.joins[role], family.key(even))).sum(),
+    };
+    // Light counts are for one stripe, and are folded into one more copy of its cells.
+    let counts = (in_hand(Role::Light) + cell_bytes(std::slice::from_ref(&family.cells), key)) / stripes;
+    costs.batch_bytes(family, key, motions) + counts + in_hand(Role::Heavy)
 }
 
 pub(super) struct Tile {
@@ -104,14 +124,7 @@ impl Tile {
             most_motions = most_motions.max(motions.len());
         }
         tile.overhead = seconds / f64::from(units);
-
-        // A small table is used for one unit after another.
-        let cells = family.cells.shape(family.key(widest)).cells();
-        let is_sparse = costs.joins.heavy.iter().any(|join| join.packing == Packing::Sparse);
-        let tabled = if is_sparse || cells > costs.prices.stripe_cells { &planned[..] } else { &[widest] };
-        tile.worker_bytes += costs.batch_bytes(family, widest, most_motions)
-            + tabled.iter().map(|&even| table_bytes(family, even)).sum::<f64>()
-            + 2.0 * CELL_BYTES * cells.min(costs.prices.stripe_cells) as f64;
+        tile.worker_bytes += worker_bytes(family, costs, &planned, most_motions);
         tile
     }
 }

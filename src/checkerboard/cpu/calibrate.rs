@@ -83,7 +83,7 @@ impl Specimen {
         };
         let plan = CpuPlan::new::<V>(&mut Planner::default(), &request, packing).expect("it has leaves");
         let (odd_rows, mut scratch) = (family.odd_rows[family.width(even) / 2], Scratch::new());
-        scratch.builder.build::<V>(&join.lanes, odd_rows, 0..shape.lanes, &mut list);
+        scratch.builder.build::<V>(&join.lanes, odd_rows, &join.lanes.groups[..shape.lanes], 0, &mut list);
         Self { join, key, plan, list, scratch, odd_rows }
     }
 }

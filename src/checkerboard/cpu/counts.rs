@@ -8,8 +8,10 @@ use std::ops::Range;
 
 use crate::simd::Vector;
 
-/// A digit times the largest weight must be a signed word.
-pub(super) const DIGIT_BITS: u32 = 13;
+/// The most bits in a digit. A fold adds a marked word to a digit, and that must not wrap.
+pub(super) const DIGIT_BITS: u32 = 14;
+
+const _: () = assert!(3 << DIGIT_BITS <= 1 << u16::BITS);
 
 /// What is left of some counts above the digit in hand, by row and column. A count is at most the product of
 /// two groups of 8! placements, and a sum has fewer than 2^12 of those, so it is below 2^43.

@@ -1,29 +1,30 @@
 //! Counting the light colour for some units, and bringing the counts to their tables.
 //!
 //! ```text
-//! for each stripe, and each unit:
-//!     for each light join:   count all of the unit's members, and fold that into its cells
-//!     for each heavy join:   fold its cells, and weigh that into the join's table
+//! for each stripe:
+//!     for each light join:   count all members of the units
+//!     for each unit:
+//!         fold its joins' counts into its cells
+//!         for each heavy join:   fold its cells, and weigh that into the join's table
 //! ```
 
 use std::ops::Range;
 
 use super::counts::Counts;
-use super::dense::{Adder, Scratch, SheetCache, Stripe};
+use super::dense::{Adder, Pass, Scratch, SheetCache, Stripe};
 use super::fold::Folder;
 use super::plan::CpuPlan;
 use super::table::Table;
 use crate::checkerboard::backend::{Batch, Check, Unit};
-use crate::checkerboard::prices::Packing;
 use crate::checkerboard::role::{ByRole, Role};
 use crate::checkerboard::side::{Key, Side};
 use crate::error::Result;
 use crate::simd::Vector;
 
 pub(super) struct Light<V> {
-    /// For each of the batch's motions, and within that for each join.
-    lanes: Vec<SheetCache<V>>,
-    /// The counts of all of a unit's cells, and those of a join that has a fold.
+    /// By join, and then for each of the units that are counted together.
+    counts: Vec<Vec<Counts<V>>>,
+    /// What one unit's counts are folded into: all of its cells, and from those a heavy join's.
     cells: Counts<V>,
     stand_ins: Counts<V>,
 }
@@ -36,7 +37,7 @@ pub(super) struct LightStripe<'a, V: Vector> {
 
 impl<'a, V: Vector> LightStripe<'a, V> {
     pub(super) fn all(batch: &Batch<'a, CpuPlan>) -> Vec<Self> {
-        let (family, width) = (batch.family, batch.costs.prices.stripe_width(batch.shape(), Packing::Dense));
+        let family = batch.family;
         let stripe = |orbits: Range<Key>| {
             let cells = family.cells.lanes.groups_in(&orbits);
             let folders = ByRole::from_fn(|role| {
@@ -52,6 +53,7 @@ impl<'a, V: Vector> LightStripe<'a, V> {
             });
             Self { orbits, folders }
         };
+        let width = batch.shape().lanes.div_ceil(batch.costs.stripes(family, batch.key).light);
         batch.stripes(width).into_iter().map(stripe).collect()
     }
 
@@ -64,75 +66,72 @@ impl<'a, V: Vector> LightStripe<'a, V> {
 
 impl<V: Vector> Light<V> {
     pub(super) fn new(digit_bits: u32) -> Self {
-        Self { lanes: Vec::new(), cells: Counts::new(digit_bits), stand_ins: Counts::new(digit_bits) }
+        Self { counts: Vec::new(), cells: Counts::new(digit_bits), stand_ins: Counts::new(digit_bits) }
     }
 
-    /// Moves on to a batch.
-    pub(super) fn restart(&mut self, batch: &Batch<CpuPlan>) {
-        let joins = batch.family.joins.light.len();
-        self.lanes.resize_with(batch.motions.len() * joins, || SheetCache::new(Role::Light));
-        let budget = batch.costs.prices.sheet_budget(self.lanes.len());
-        for (motion, lanes) in batch.motions.iter().zip(self.lanes.chunks_mut(joins)) {
-            lanes.iter_mut().for_each(|lanes| lanes.restart(batch.moved_odd_rows(motion), budget));
-        }
-    }
-
-    /// Counts a unit's cells in a stripe. [`Light::weigh`] must come next.
+    /// Counts a stripe of some units. [`Light::weigh`] must come next, for each of them.
+    ///
+    /// There is one of `caches` for each join and motion, or one for them all.
     pub(super) fn count(
         &mut self,
         batch: &Batch<CpuPlan>,
-        unit: &Unit<CpuPlan>,
-        stripe: &mut LightStripe<V>,
+        units: &[Unit<CpuPlan>],
+        stripe: &LightStripe<V>,
+        caches: &mut [SheetCache<V>],
         scratch: &mut Scratch,
         check: Check,
     ) -> Result<()> {
-        let (whole, joins) = (&batch.family.cells, &batch.family.joins.light);
-        self.cells.start(whole.shape(unit.key).walked, stripe.groups(&whole.lanes, unit.key));
-        for (number, join) in joins.iter().enumerate() {
-            let wanted = stripe.groups(&join.lanes, unit.key);
-            if wanted.is_empty() {
-                continue;
+        let (joins, mut turns) = (&batch.family.joins.light, (0..caches.len()).cycle());
+        self.counts.resize_with(joins.len(), Vec::new);
+        for (number, (join, counts)) in joins.iter().zip(&mut self.counts).enumerate() {
+            counts.resize_with(counts.len().max(units.len()), || Counts::new(self.cells.digit_bits));
+            for (unit, counts) in units.iter().zip(&mut *counts) {
+                counts.start(join.shape(unit.key).walked, stripe.groups(&join.lanes, unit.key));
             }
-            let own = Stripe { packed: stripe.groups(&join.lanes, batch.key), wanted: wanted.len() };
-            let counts = if join.fold.is_some() {
-                self.stand_ins.start(join.shape(unit.key).walked, wanted);
-                &mut self.stand_ins
-            } else {
-                &mut self.cells
-            };
-            for (motion, lanes) in batch.motions.iter().zip(self.lanes.chunks_mut(joins.len())) {
-                let Some(plan) = unit.light_plan(motion, number) else { continue };
-                lanes[number].join(join, plan, &own, scratch, check, &mut Adder(counts))?;
-            }
-            if let Some(folder) = &mut stripe.folders.light[number] {
-                self.stand_ins.mark_carries();
-                folder.add(&self.stand_ins, &mut self.cells);
-                self.stand_ins.clear();
+            for (motion, turn) in batch.motions.iter().zip(&mut turns) {
+                let passes = units.iter().zip(&mut *counts).filter_map(|(unit, counts)| {
+                    let (plan, wanted) = (unit.light_plan(motion, number)?, counts.columns.len());
+                    (wanted > 0).then(|| Pass::new(plan, wanted, Adder(counts)))
+                });
+                let groups = &join.lanes.groups[stripe.groups(&join.lanes, batch.key)];
+                let own = Stripe { join, role: Role::Light, odd_rows: batch.moved_odd_rows(motion), groups };
+                caches[turn].join(&own, &mut Vec::from_iter(passes), scratch, check)?;
             }
         }
         Ok(())
     }
 
-    /// Moves what was just counted to the unit's tables, of which there is one for each heavy join.
+    /// Moves the counts of one of those units to its tables, of which there is one for each heavy join.
     pub(super) fn weigh(
         &mut self,
         batch: &Batch<CpuPlan>,
-        key: Key,
+        (unit, key): (usize, Key),
         stripe: &mut LightStripe<V>,
         tables: &mut [Table<V>],
     ) {
-        let joins = &batch.family.joins.heavy;
+        let (whole, joins) = (&batch.family.cells, &batch.family.joins.heavy);
+        let cells = if let [None] = stripe.folders.light[..] {
+            &mut self.counts[0][unit]
+        } else {
+            self.cells.start(whole.shape(key).walked, stripe.groups(&whole.lanes, key));
+            for (counts, folder) in self.counts.iter_mut().zip(stripe.folders.light.iter_mut().flatten()) {
+                counts[unit].mark_carries();
+                folder.add(&counts[unit], &mut self.cells);
+                counts[unit].clear();
+            }
+            &mut self.cells
+        };
         if let ([table], [None]) = (&mut *tables, &stripe.folders.heavy[..]) {
-            return table.weigh(&mut self.cells);
+            return table.weigh(cells);
         }
-        self.cells.mark_carries();
+        cells.mark_carries();
         for (number, (join, table)) in joins.iter().zip(tables).enumerate() {
             self.stand_ins.start(join.shape(key).lanes, stripe.groups(&join.walked, key));
             let folder =
                 stripe.folders.heavy[number].as_mut().expect("joins that share the cells have folds");
-            folder.add(&self.cells, &mut self.stand_ins);
+            folder.add(cells, &mut self.stand_ins);
             table.weigh(&mut self.stand_ins);
         }
-        self.cells.clear();
+        cells.clear();
     }
 }

@@ -69,7 +69,7 @@ pub(super) const PRICES: Prices = Prices {
     cycle_seconds: 0.15e-9,
     block: 512.0,
     shares_filtering: true,
-    kept_sheets: Some(60e6),
+    kept_sheets: Some(12e6),
     stripe_cells: 300_000,
 };
 

@@ -2,14 +2,22 @@
 
 use super::counts::{Carries, Counts, DIGIT_BITS, row_words};
 use super::plan::CpuPlan;
+use crate::checkerboard::backend::Unit;
+use crate::checkerboard::family::Family;
 use crate::checkerboard::join::{Join, Shape};
-use crate::checkerboard::side::{Key, MAX_CELL_WEIGHT, cell_weight};
+use crate::checkerboard::side::{Group, Key, Side, cell_weight};
 use crate::simd::{MAX_WORDS, Vector, transpose_words};
 
-/// The largest word in a table.
-pub(super) const MAX_CELL: usize = ((1 << DIGIT_BITS) - 1) * MAX_CELL_WEIGHT as usize;
+/// The largest word in a table, since words are multiplied with their signs.
+pub(super) const MAX_CELL: usize = i16::MAX as usize;
 
-const _: () = assert!(MAX_CELL <= i16::MAX as usize, "a weighted digit is a signed word");
+/// The most bits that a digit of this family may have, so that it is still a table's word once it is weighted.
+pub(super) fn widest_digit(family: &Family) -> u32 {
+    let weight = |side: &Side| side.weights(Key::MAX).fold(2, u16::max);
+    let weights =
+        family.joins.heavy.iter().map(|join| cell_weight(weight(&join.walked), weight(&join.lanes)));
+    ((MAX_CELL + 1) / usize::from(weights.fold(1, u16::max))).ilog2().min(DIGIT_BITS)
+}
 
 /// Where a table's cells are: by stripe of lane groups, then by walked group, then by lane group.
 #[derive(Clone, Copy)]
@@ -50,8 +58,8 @@ pub(super) struct Table<'a, V> {
     lane_weights: Vec<u16>,
     /// By lane group and walked group.
     carries: Carries,
-    /// What the digit in hand is worth, and how many of the first lane groups have one.
-    pub(super) place_value: u128,
+    /// What the digit in hand is worth, and the number of lane groups that have one.
+    place_value: u128,
     pub(super) lane_groups: usize,
 }
 
@@ -122,24 +130,28 @@ impl<'a, V: Vector> Table<'a, V> {
         );
     }
 
-    /// Moves on to the next digit of every count. If none has one, no lane group is left.
-    pub(super) fn next_digit(&mut self, digit_bits: u32) {
-        // The largest counts are those of the most compact sets, which come first. So few groups are left.
-        self.lane_groups = self.carries.last_key_value().map_or(0, |(&[lane, _], _)| lane + 1);
-        if self.lane_groups == 0 {
-            return;
+    /// Moves on to the next digit of every count, and returns those of `groups` that have one, if any does.
+    ///
+    /// They are few, so from now on the table has only their cells, side by side.
+    pub(super) fn next_digit(&mut self, digit_bits: u32, groups: &[Group]) -> Option<Vec<Group>> {
+        let mut lanes: Vec<_> = self.carries.keys().map(|&[lane, _]| lane).collect();
+        lanes.dedup();
+        if lanes.is_empty() {
+            return None;
         }
-        self.place_value <<= digit_bits;
+        (self.place_value, self.lane_groups) = (self.place_value << digit_bits, lanes.len());
         let Self { vectors, layout, walked_weights, lane_weights, carries, .. } = self;
         let cells: &mut [u16] = bytemuck::cast_slice_mut(vectors);
         cells.fill(0);
         carries.retain(|&[lane, walked], carry| {
-            let digit = (*carry % (1 << digit_bits)) as u16;
-            cells[layout.position(walked, lane)] =
+            let (digit, place) =
+                ((*carry % (1 << digit_bits)) as u16, lanes.partition_point(|&other| other < lane));
+            cells[layout.position(walked, place)] =
                 digit * cell_weight(walked_weights[walked], lane_weights[lane]);
             *carry >>= digit_bits;
             *carry != 0
         });
+        Some(lanes.into_iter().map(|lane| groups[lane]).collect())
     }
 }
 
@@ -148,6 +160,17 @@ pub(super) struct Factor<'a, V> {
     pub(super) plan: &'a CpuPlan,
     pub(super) table: &'a Table<'a, V>,
     pub(super) weight: u128,
+}
+
+impl<'a, V> Factor<'a, V> {
+    /// For the digit that its table has in hand, unless the join has no leaf.
+    pub(super) fn new(unit: &Unit<'a, CpuPlan>, join: usize, table: &'a Table<'a, V>) -> Option<Self> {
+        Some(Self {
+            plan: unit.heavy_plan(join)?,
+            table,
+            weight: u128::from(unit.weight) * table.place_value,
+        })
+    }
 }
 
 /// [`cell_weight`] for a vector of lane groups.

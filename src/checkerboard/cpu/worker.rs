@@ -2,90 +2,118 @@
 //!
 //! Crediting touches a table at random, and a large board's outgrows the caches. So the lane groups are
 //! taken in stripes. All of the units then go through one stripe before the next, to share its sheets.
+//!
+//! A colour whose sheets are few keeps them all instead, and takes one unit after another. That needs no counts
+//! or tables for the units that wait.
 
-use super::dense::{Multiplier, Scratch, SheetCache, Stripe};
+use super::dense::{Multiplier, Pass, Scratch, SheetCache, Stripe};
 use super::light::{Light, LightStripe};
 use super::plan::CpuPlan;
 use super::sparse::Sparse;
-use super::table::{Factor, Table, TableLayout};
+use super::table::{Factor, Table, TableLayout, widest_digit};
 use crate::checkerboard::backend::{Batch, Check, Unit};
-use crate::checkerboard::model::JoinCost;
 use crate::checkerboard::planner::Planner;
 use crate::checkerboard::prices::Packing;
-use crate::checkerboard::role::Role;
+use crate::checkerboard::quarter::Parity;
+use crate::checkerboard::role::{ByRole, Role};
+use crate::checkerboard::side::Group;
 use crate::error::Result;
 use crate::simd::Vector;
 
 pub(in crate::checkerboard) struct Worker<V> {
     pub(super) planner: Planner,
     scratch: Scratch,
+    digit_bits: u32,
+    buffers: Buffers<V>,
+}
+
+/// What grows to suit a family. Families differ in which of these are large, so none is kept for the next.
+struct Buffers<V> {
+    /// What tells a board's families apart: the light colour's lane quarter, and its queens.
+    family: Option<(Parity, usize)>,
+    digit_bits: u32,
     light: Light<V>,
-    /// For the heavy joins that are dense, one each or one in turn, and for all that are sparse.
-    heavy: Vec<SheetCache<V>>,
+    /// For a colour that keeps its sheets, one for each list. The others take turns with `shared`.
+    kept: ByRole<Vec<SheetCache<V>>>,
+    shared: [SheetCache<V>; 1],
     sparse: Sparse<V>,
     /// Room for the units' tables.
     tables: Vec<V>,
-    digit_bits: u32,
 }
 
-/// A unit, and its table for each heavy join.
-struct Tabled<'a, V> {
-    unit: &'a Unit<'a, CpuPlan>,
-    tables: Vec<Table<'a, V>>,
+impl<V: Vector> Buffers<V> {
+    fn new(digit_bits: u32) -> Self {
+        Self {
+            family: None,
+            digit_bits,
+            light: Light::new(digit_bits),
+            kept: ByRole::from_fn(|_| Vec::new()),
+            shared: [SheetCache::new()],
+            sparse: Sparse::new(),
+            tables: Vec::new(),
+        }
+    }
 }
 
 impl<V: Vector> Worker<V> {
     pub(super) fn new(digit_bits: u32) -> Self {
-        Self {
-            planner: Planner::default(),
-            scratch: Scratch::new(),
-            light: Light::new(digit_bits),
-            heavy: Vec::new(),
-            sparse: Sparse::new(),
-            tables: Vec::new(),
-            digit_bits,
-        }
+        let buffers = Buffers::new(digit_bits);
+        Self { planner: Planner::default(), scratch: Scratch::new(), digit_bits, buffers }
     }
 
     pub(super) fn value(&mut self, batch: &Batch<CpuPlan>, check: Check) -> Result<u128> {
-        let (joins, costs) = (&batch.family.joins.heavy, &batch.costs.joins.heavy);
-        let mut stripes = LightStripe::all(batch);
-        self.light.restart(batch);
-        let is_dense = |cost: &JoinCost| cost.packing == Packing::Dense;
-
-        // With one stripe, dense sheets last anyway, and one unit at a time keeps its table in the cache.
-        let is_one_stripe =
-            |number: usize| joins[number].shape(batch.key).lanes <= stripe_width(batch, number);
-        let keeps_sheets =
-            stripes.len() == 1 && costs.iter().all(is_dense) && (0..joins.len()).all(is_one_stripe);
-        // Otherwise each join goes through all units before the next, and so can have all the room for sheets.
-        let (together, caches) = if keeps_sheets { (1, joins.len()) } else { (batch.units.len(), 1) };
-        self.heavy.resize_with(caches, || SheetCache::new(Role::Heavy));
-        // The two packings take turns with their memory.
-        let budget = if costs.iter().any(is_dense) { batch.costs.prices.sheet_budget(caches) } else { 0 };
-        self.heavy.iter_mut().for_each(|cache| cache.restart(batch.odd_rows, budget));
-        if costs.iter().all(is_dense) {
-            self.sparse = Sparse::new();
-        }
-
-        let mut room = std::mem::take(&mut self.tables);
-        let values = batch.units.chunks(together).map(|units| {
-            let mut units = with_tables(batch, units, &mut room);
+        let keeps = batch.costs.keeps_sheets(batch.family, batch.key, batch.motions.len());
+        self.restart(batch, keeps);
+        let together = ByRole::from_fn(|role| if keeps[role] { 1 } else { batch.units.len() });
+        let (mut stripes, mut room) = (LightStripe::all(batch), std::mem::take(&mut self.buffers.tables));
+        let values = batch.units.chunks(together.heavy).map(|units| {
+            let mut tables = share_out(batch, units, &mut room);
             for stripe in &mut stripes {
-                for Tabled { unit, tables } in &mut units {
-                    self.light.count(batch, unit, stripe, &mut self.scratch, check)?;
-                    self.light.weigh(batch, unit.key, stripe, tables);
+                for (units, tables) in units.chunks(together.light).zip(tables.chunks_mut(together.light)) {
+                    self.fill(batch, units, stripe, tables, check)?;
                 }
             }
-            (0..joins.len()).map(|join| self.multiply(batch, join, &mut units, check)).sum::<Result<u128>>()
+            let joins = 0..batch.family.joins.heavy.len();
+            joins.map(|join| self.multiply(batch, join, units, &mut tables, check)).sum::<Result<u128>>()
         });
         let value: Result<u128> = values.sum();
-        self.tables = room;
+        self.buffers.tables = room;
         if value.is_err() {
             // It was stopped with counts in hand.
-            self.light = Light::new(self.digit_bits);
+            self.buffers = Buffers::new(self.digit_bits);
         }
         value
+    }
+
+    /// Gets ready for a batch in which these colours keep their sheets.
+    fn restart(&mut self, batch: &Batch<CpuPlan>, keeps: ByRole<bool>) {
+        let (family, joins) = (batch.family, &batch.family.joins);
+        let own = Some((family.cells.lanes.quarter.columns, family.cells.lanes.queens));
+        if self.buffers.family != own {
+            self.buffers = Buffers { family: own, ..Buffers::new(self.digit_bits.min(widest_digit(family))) };
+        }
+        let ByRole { light, heavy } = &mut self.buffers.kept;
+        light
+            .resize_with(usize::from(keeps.light) * joins.light.len() * batch.motions.len(), SheetCache::new);
+        heavy.resize_with(usize::from(keeps.heavy) * joins.heavy.len(), SheetCache::new);
+    }
+
+    /// Counts the light colour in a stripe of `units`, and puts that in their tables.
+    fn fill(
+        &mut self,
+        batch: &Batch<CpuPlan>,
+        units: &[Unit<CpuPlan>],
+        stripe: &mut LightStripe<V>,
+        tables: &mut [Vec<Table<V>>],
+        check: Check,
+    ) -> Result<()> {
+        let Buffers { light, kept, shared, .. } = &mut self.buffers;
+        let caches = if kept.light.is_empty() { &mut shared[..] } else { &mut kept.light };
+        light.count(batch, units, stripe, caches, &mut self.scratch, check)?;
+        for (number, (unit, tables)) in units.iter().zip(tables).enumerate() {
+            light.weigh(batch, (number, unit.key), stripe, tables);
+        }
+        Ok(())
     }
 
     /// One heavy join's part of the value of `units`, a digit of the tables at a time.
@@ -93,57 +121,54 @@ impl<V: Vector> Worker<V> {
         &mut self,
         batch: &Batch<CpuPlan>,
         join: usize,
-        units: &mut [Tabled<V>],
+        units: &[Unit<CpuPlan>],
+        tables: &mut [Vec<Table<V>>],
         check: Check,
     ) -> Result<u128> {
-        let mut total = 0;
-        loop {
-            let factors: Vec<_> = (units.iter())
-                .filter_map(|Tabled { unit, tables }| {
-                    let (plan, table) = (unit.heavy_plan(join)?, &tables[join]);
-                    let weight = u128::from(unit.weight) * table.place_value;
-                    (table.lane_groups > 0).then_some(Factor { plan, table, weight })
-                })
-                .collect();
-            if factors.is_empty() {
-                return Ok(total);
+        let groups = &batch.family.joins.heavy[join].lanes.groups;
+        let wanted = &groups[..batch.family.joins.heavy[join].shape(batch.key).lanes];
+        let factors =
+            units.iter().zip(&*tables).filter_map(|(unit, own)| Factor::new(unit, join, &own[join]));
+        let mut total = self.products(batch, join, wanted, &Vec::from_iter(factors), check)?;
+        for (unit, own) in units.iter().zip(tables) {
+            while let Some(wanted) = own[join].next_digit(self.buffers.digit_bits, groups) {
+                total += self.products(
+                    batch,
+                    join,
+                    &wanted,
+                    Factor::new(unit, join, &own[join]).as_slice(),
+                    check,
+                )?;
             }
-            total += match batch.costs.joins.heavy[join].packing {
-                Packing::Dense => self.multiply_densely(batch, join, &factors, check)?,
-                Packing::Sparse => {
-                    let join = &batch.family.joins.heavy[join];
-                    self.sparse.list(join, batch.odd_rows, &factors, &mut self.scratch.builder);
-                    self.sparse.multiply(join, &factors, &mut self.scratch.entries, check)?
-                }
-            };
-            units.iter_mut().for_each(|unit| unit.tables[join].next_digit(self.digit_bits));
         }
+        Ok(total)
     }
 
-    fn multiply_densely(
+    /// The sum of a heavy join's products with some tables, whose lane groups are the first of `groups`.
+    fn products(
         &mut self,
         batch: &Batch<CpuPlan>,
         number: usize,
+        groups: &[Group],
         units: &[Factor<V>],
         check: Check,
     ) -> Result<u128> {
-        let (join, width, mut total) = (&batch.family.joins.heavy[number], stripe_width(batch, number), 0);
-        let groups = join.shape(batch.key).lanes;
-        let is_shared = self.heavy.len() < batch.family.joins.heavy.len();
-        let cache = &mut self.heavy[if is_shared { 0 } else { number }];
-        if is_shared {
-            cache.drop_list();
+        let (join, Buffers { kept, shared, sparse, .. }) =
+            (&batch.family.joins.heavy[number], &mut self.buffers);
+        let all = Stripe { join, role: Role::Heavy, odd_rows: batch.odd_rows, groups };
+        if batch.costs.joins.heavy[number].packing == Packing::Sparse {
+            return sparse.multiply(&all, units, &mut self.scratch, check);
         }
-        for start in (0..groups).step_by(width) {
-            for unit in units.iter().filter(|unit| start < unit.table.lane_groups) {
-                let stripe = Stripe {
-                    packed: start..groups.min(start + width),
-                    wanted: unit.table.lane_groups - start,
-                };
-                let mut multiplier = Multiplier::new(unit.table, start);
-                cache.join(join, unit.plan, &stripe, &mut self.scratch, check, &mut multiplier)?;
-                total += multiplier.total * unit.weight;
-            }
+        let (cache, mut total) = (kept.heavy.get_mut(number).unwrap_or(&mut shared[0]), 0);
+        let width = stripe_width(batch, number);
+        for (start, groups) in (0..).step_by(width).zip(groups.chunks(width)) {
+            let units = || units.iter().filter(|unit| start < unit.table.lane_groups);
+            let passes = units().map(|Factor { plan, table, .. }| {
+                Pass::new(plan, table.lane_groups - start, Multiplier::new(table, start))
+            });
+            let mut passes = Vec::from_iter(passes);
+            cache.join(&Stripe { groups, ..all }, &mut passes, &mut self.scratch, check)?;
+            total += units().zip(passes).map(|(unit, pass)| pass.sink.total * unit.weight).sum::<u128>();
         }
         Ok(total)
     }
@@ -155,12 +180,12 @@ fn stripe_width(batch: &Batch<CpuPlan>, join: usize) -> usize {
     batch.costs.prices.stripe_width(shape, batch.costs.joins.heavy[join].packing)
 }
 
-/// Shares out `room` among the tables of `units`.
-fn with_tables<'a, V: Vector>(
+/// Shares out `room` among `units`, each of which gets a table for each heavy join.
+fn share_out<'a, V: Vector>(
     batch: &Batch<CpuPlan>,
-    units: &'a [Unit<'a, CpuPlan>],
+    units: &[Unit<CpuPlan>],
     room: &'a mut Vec<V>,
-) -> Vec<Tabled<'a, V>> {
+) -> Vec<Vec<Table<'a, V>>> {
     let joins = || batch.family.joins.heavy.iter().enumerate();
     let layout = |unit: &Unit<CpuPlan>, number: usize| {
         TableLayout::new::<V>(batch.family.joins.heavy[number].shape(unit.key), stripe_width(batch, number))
@@ -171,13 +196,13 @@ fn with_tables<'a, V: Vector>(
     room.resize(room.len() + more, V::splat(0));
 
     let mut room = &mut room[..];
-    let mut tabled = |unit| {
+    let mut tables = |unit| {
         let tables = joins().map(|(number, join)| {
             let layout = layout(unit, number);
             let vectors = room.split_off_mut(..layout.vectors::<V>()).expect("there is room for all");
             Table::new(vectors, layout, join, unit.key)
         });
-        Tabled { unit, tables: tables.collect() }
+        tables.collect()
     };
-    units.iter().map(&mut tabled).collect()
+    units.iter().map(&mut tables).collect()
 }

@@ -186,7 +186,7 @@ impl Worker {
         check: Check,
     ) -> Result<u128> {
         let Some(groups) = units.iter().map(|unit| unit.table.columns as usize).max() else { return Ok(0) };
-        self.builder.build::<V>(&join.lanes, odd_rows, 0..groups, &mut self.list);
+        self.builder.build::<V>(&join.lanes, odd_rows, &join.lanes.groups[..groups], 0, &mut self.list);
         // Branches with the same pins share a sheet, whichever unit they are from.
         let mut pins: Vec<_> =
             units.iter().flat_map(|unit| &unit.plan.headers).map(|header| header.pins).collect();

@@ -1,6 +1,6 @@
 //! The pieces stay as checkpoints know them, and tiles do not show in them.
 
-use super::{METHODS, Method, by_checkerboard, by_slides, cpu_costs};
+use super::{METHODS, Method, by_checkerboard, by_slides};
 use crate::checkerboard::cpu::{Cpu, PRICES};
 use crate::checkerboard::engine::Checkerboard;
 use crate::checkerboard::layout::Layout;
@@ -46,9 +46,10 @@ impl Kernel for Tiled {
     type Output = Vec<u128>;
 
     fn run<V: Vector>(self) -> Vec<u128> {
-        let families = self.0(14);
-        let priced = families.iter().map(|family| (cpu_costs(family), self.1)).collect();
-        let engine = Checkerboard { layout: Layout::with_tiles(families, priced), backend: Cpu::<V>::new() };
+        let layout = Layout::with_tiles(self.0(14), &PRICES, |_, _, rows| {
+            (0..rows.len()).step_by(self.1).map(|start| start..rows.len().min(start + self.1)).collect()
+        });
+        let engine = Checkerboard { layout, backend: Cpu::<V>::new() };
         Job::new(engine).values(3).into_values().collect()
     }
 }
@@ -57,7 +58,7 @@ impl Kernel for Tiled {
 fn tiles_change_no_piece() {
     for method in METHODS {
         let [whole, tiled] =
-            [usize::MAX, 3].map(|tallest| Simd::Auto.instructions().unwrap().run(Tiled(method, tallest)));
+            [1000, 3].map(|tallest| Simd::Auto.instructions().unwrap().run(Tiled(method, tallest)));
         assert_eq!(whole.iter().sum::<u128>(), 365_596);
         assert_eq!(whole, tiled);
     }

@@ -82,6 +82,9 @@ fn carries_stripes_pins_and_packing_change_no_unit() {
         // With one bit to a digit, nearly every count carries: as it is added up, and again as it is folded.
         Way { digit_bits: Some(1), prices: cramped, ..some },
         Way { digit_bits: Some(3), packing: Packing::Sparse, more_pins: 2, ..some },
+        // These pins make several stems, and a sparse list for each first pin.
+        Way { more_pins: 3, ..some },
+        Way { packing: Packing::Sparse, more_pins: 4, ..some },
     ];
     for families in METHODS.into_iter().flat_map(|method| [15, 16].map(method)) {
         let expected = units(Simd::Auto, &families, some);

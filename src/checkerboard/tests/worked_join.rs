@@ -33,7 +33,7 @@ impl Kernel for Worked {
             (side(Parity::Even, [[0, 6, 8], [2, 6, 8]]), side(Parity::Odd, [[1, 5, 9], [1, 7, 9]]));
         let (mut list, mut sheet, pin) =
             (List::default(), List::default(), Pins::default().with(4 / 2, 8 / 2));
-        ListBuilder::default().build::<V>(&lanes, set([1, 7, 9]), 0..2, &mut list);
+        ListBuilder::default().build::<V>(&lanes, set([1, 7, 9]), &lanes.groups, 0, &mut list);
         assert_eq!(list.masks.len(), 6);
         sheet.filter::<V>(&list, pin.masks(&walked.quarter)[0]);
 

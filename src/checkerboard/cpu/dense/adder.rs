@@ -1,5 +1,7 @@
 //! Crediting for the light colour: adding each chunk's count to its cell.
 
+use smallvec::SmallVec;
+
 use super::sheet::{Block, chunk};
 use super::walk::{Credit, Sink, walk};
 use crate::checkerboard::cpu::counts::{Carries, Counts, DIGIT_BITS};
@@ -27,6 +29,10 @@ impl<V: Vector> Sink<V> for Adder<'_, V> {
             V::load(&zeroes_then_ones[MAX_WORDS.saturating_sub(counts.columns.len() - first_group)..]);
         let (row_words, excess, digit_bits) = (counts.row_words(), counts.excess(), counts.digit_bits);
         let first_column = counts.columns.start + first_group;
+        let mut more_shuffles = SmallVec::<[V::Shuffle; MAX_WORDS]>::new();
+        for sources in &shuffles[2..] {
+            more_shuffles.push(V::prepare_shuffle(sources.or(unwanted)));
+        }
         let (words, carries) = counts.parts();
         let mut adder = BlockAdder {
             cells: &mut words[first_group..],
@@ -36,8 +42,7 @@ impl<V: Vector> Sink<V> for Adder<'_, V> {
                 V::prepare_shuffle(shuffles[0].or(unwanted)),
                 V::prepare_shuffle(shuffles[1].or(unwanted)),
             ],
-            more_shuffles: &shuffles[2..],
-            unwanted,
+            more_shuffles: &more_shuffles,
             excess,
             carries,
             digit_bits,
@@ -53,8 +58,7 @@ struct BlockAdder<'a, V: Vector> {
     first_column: usize,
     /// Shuffle i hands each group the count of its chunk i. Most groups have at most two.
     shuffles: [V::Shuffle; 2],
-    more_shuffles: &'a [V],
-    unwanted: V,
+    more_shuffles: &'a [V::Shuffle],
     excess: V,
     carries: &'a mut Carries,
     digit_bits: u32,
@@ -67,8 +71,8 @@ impl<V: Vector> Credit<V> for BlockAdder<'_, V> {
         let (counts, cells) = (low.add(high), &mut self.cells[group * self.row_words..][..V::WORDS]);
         let mut sums =
             V::load(cells).add(counts.shuffle(self.shuffles[0])).add(counts.shuffle(self.shuffles[1]));
-        for sources in self.more_shuffles {
-            sums = sums.add(counts.shuffle(V::prepare_shuffle(sources.or(self.unwanted))));
+        for &shuffle in self.more_shuffles {
+            sums = sums.add(counts.shuffle(shuffle));
         }
         sums.store(cells);
         if sums.and(self.excess).nonzero() != 0 {

@@ -3,7 +3,7 @@
 use super::packer::Packer;
 use super::sheet::{Block, Sheets, chunk};
 use super::walk::{Credit, Sink, walk};
-use super::{Adder, Multiplier, SheetCache, Stripe};
+use super::{Adder, Multiplier, Pass, SheetCache, Stripe};
 use crate::checkerboard::cpu::calibrate::{Price, Specimen, time};
 use crate::checkerboard::cpu::counts::{Counts, DIGIT_BITS};
 use crate::checkerboard::cpu::entries::Entries;
@@ -54,12 +54,20 @@ impl<V: Vector> Sink<V> for Uncredited<V> {
     }
 }
 
+/// Does the whole join, and returns the sink.
+fn join<V: Vector, S: Sink<V>>(specimen: &mut Specimen, cache: &mut SheetCache<V>, role: Role, sink: S) -> S {
+    let Specimen { join, plan, list, scratch, odd_rows, .. } = specimen;
+    let stripe = Stripe { join, role, odd_rows: *odd_rows, groups: &join.lanes.groups[..list.groups.len()] };
+    let mut passes = [Pass::new(plan, stripe.groups.len(), sink)];
+    cache.join(&stripe, &mut passes, scratch, &|| Ok(())).expect("nothing stops it");
+    let [pass] = passes;
+    pass.sink
+}
+
 /// The nanoseconds of a whole join whose sheets are packed already.
-fn time_join<V: Vector>(specimen: &mut Specimen, role: Role, sink: &mut impl Sink<V>) -> f64 {
-    let (mut lanes, groups) = (SheetCache::new(role), 0..specimen.list.groups.len());
-    lanes.restart(specimen.odd_rows, usize::MAX);
-    let stripe = Stripe { wanted: groups.len(), packed: groups };
-    time(|| lanes.join(&specimen.join, &specimen.plan, &stripe, &mut specimen.scratch, &|| Ok(()), sink))
+fn time_join<V: Vector, S: Sink<V>>(specimen: &mut Specimen, role: Role, sink: S) -> f64 {
+    let (mut cache, mut sink) = (SheetCache::new(), Some(sink));
+    time(|| sink = sink.take().map(|sink| std::hint::black_box(join(specimen, &mut cache, role, sink))))
 }
 
 pub(in crate::checkerboard::cpu) fn calibrate<V: Vector>(
@@ -71,35 +79,22 @@ pub(in crate::checkerboard::cpu) fn calibrate<V: Vector>(
         assumed_cycles,
         nanoseconds,
     });
-    let [light, heavy] = Role::BOTH.map(|role| {
-        let (mut steps, mut lanes) = (Steps::default(), SheetCache::<V>::new(role));
-        lanes.restart(specimen.odd_rows, usize::MAX);
-        let stripe = Stripe { packed: 0..shape.lanes, wanted: shape.lanes };
-        let _ = lanes.join(
-            &specimen.join,
-            &specimen.plan,
-            &stripe,
-            &mut specimen.scratch,
-            &|| Ok(()),
-            &mut steps,
-        );
-        steps
-    });
+    let [light, heavy] =
+        Role::BOTH.map(|role| join(specimen, &mut SheetCache::<V>::new(), role, Steps::default()));
 
-    let filled = time_join::<V>(specimen, Role::Heavy, &mut Steps::default());
-    let [light_tested, tested] =
-        Role::BOTH.map(|role| time_join(specimen, role, &mut Uncredited(V::splat(0))));
+    let filled = time_join::<V, _>(specimen, Role::Heavy, Steps::default());
+    let [light_tested, tested] = Role::BOTH.map(|role| time_join(specimen, role, Uncredited(V::splat(0))));
     let mut counts = Counts::<V>::new(DIGIT_BITS);
     counts.start(shape.walked, 0..shape.lanes);
-    let added = time_join(specimen, Role::Light, &mut Adder(&mut counts));
+    let added = time_join(specimen, Role::Light, Adder(&mut counts));
     let layout = TableLayout::new::<V>(shape, shape.lanes.next_multiple_of(MAX_WORDS));
     let mut vectors = vec![V::splat(0); layout.vectors::<V>()];
     let table = Table::new(&mut vectors, layout, &specimen.join, specimen.key);
-    let multiplied = time_join::<V>(specimen, Role::Heavy, &mut Multiplier::new(&table, 0));
+    let multiplied = time_join::<V, _>(specimen, Role::Heavy, Multiplier::new(&table, 0));
     // With no leaves and no recipes, only the start of each block is left.
     let mut empty = specimen.plan.dense.iter().map(|branch| DenseBranch::empty(branch.stored.pins)).collect();
     std::mem::swap(&mut specimen.plan.dense, &mut empty);
-    let started = time_join::<V>(specimen, Role::Heavy, &mut Multiplier::new(&table, 0));
+    let started = time_join::<V, _>(specimen, Role::Heavy, Multiplier::new(&table, 0));
 
     let mut packer = Packer::default();
     let mut time_packing = |avoid: u64, pins: &[u64]| {
@@ -110,7 +105,7 @@ pub(in crate::checkerboard::cpu) fn calibrate<V: Vector>(
     let (packed, mut sheets) =
         (packer.pack::<V, { chunk(Role::Heavy) }>(&[], Sheets::<V>::BLOCK), Sheets::<V>::new());
     let transposed =
-        time(|| (sheets.truncate(0), sheets.push(packed, specimen.join.lanes.quarter.planes(), Role::Heavy)));
+        time(|| (sheets.clear(), sheets.push(packed, specimen.join.lanes.quarter.planes(), Role::Heavy)));
 
     let (assumed_light, assumed) = (assumed.light, assumed.heavy);
     vec![

@@ -13,7 +13,7 @@ mod sheet;
 mod walk;
 
 pub(super) use adder::Adder;
-pub(super) use cache::{Scratch, SheetCache, Stripe};
+pub(super) use cache::{Pass, Scratch, SheetCache, Stripe};
 pub(super) use calibrate::calibrate;
 pub(super) use multiplier::Multiplier;
 pub(super) use sheet::chunk;

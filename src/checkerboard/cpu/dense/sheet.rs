@@ -46,14 +46,9 @@ impl<V: Vector> Sheets<V> {
         Self { blocks: Vec::new(), vectors: Vec::new(), used: 0 }
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.used * size_of::<V>()
-    }
-
-    /// Forgets all but the first `blocks`.
-    pub(super) fn truncate(&mut self, blocks: usize) {
-        self.blocks.truncate(blocks);
-        self.used = self.blocks.last().map_or(0, |block| block.shuffles.end);
+    pub(super) fn clear(&mut self) {
+        self.blocks.clear();
+        self.used = 0;
     }
 
     /// Adds a sheet, and returns the numbers of its blocks.

@@ -18,12 +18,11 @@ mod sift;
 
 pub(super) use calibrate::calibrate;
 
-use super::entries::Entries;
+use super::dense::{Scratch, Stripe};
 use super::table::Factor;
 use crate::checkerboard::backend::Check;
-use crate::checkerboard::join::Join;
-use crate::checkerboard::list::{List, ListBuilder};
-use crate::checkerboard::quarter::Set;
+use crate::checkerboard::list::List;
+use crate::checkerboard::pins::PINS_TO_LIST_APART;
 use crate::error::Result;
 use crate::simd::Vector;
 use sheet::{SparseBlock, SparseSheet};
@@ -40,36 +39,30 @@ impl<V: Vector> Sparse<V> {
         Self { list: List::default(), sheet: SparseSheet::new(), sieve: Sieve::default() }
     }
 
-    /// Lists the lane groups that `units` need.
-    pub(super) fn list(
-        &mut self,
-        join: &Join,
-        odd_rows: Set,
-        units: &[Factor<V>],
-        builder: &mut ListBuilder,
-    ) {
-        let groups = units.iter().map(|unit| unit.table.lane_groups).fold(0, usize::max);
-        builder.build::<V>(&join.lanes, odd_rows, 0..groups, &mut self.list);
-        self.sheet.restart(&self.list);
-    }
-
     /// The sum of the units' products.
     pub(super) fn multiply(
         &mut self,
-        join: &Join,
+        &Stripe { join, odd_rows, groups, .. }: &Stripe,
         units: &[Factor<V>],
-        entries: &mut Entries,
+        Scratch { builder, entries }: &mut Scratch,
         check: Check,
     ) -> Result<u128> {
         let mut branches: Vec<_> =
             units.iter().flat_map(|unit| unit.plan.sparse.iter().map(move |branch| (branch, unit))).collect();
         branches.sort_by_key(|(branch, _)| branch.stored.pins);
 
-        let (mut total, mut pins) = (0, None);
+        let (mut total, mut pins, mut listed) = (0, None, None);
         for (number, &(branch, unit)) in branches.iter().enumerate() {
             if pins.replace(branch.stored.pins) != Some(branch.stored.pins) {
                 check()?;
-                self.sheet.pack(&branch.stored.pins.masks(&join.walked.quarter));
+                let masks = branch.stored.pins.masks(&join.walked.quarter);
+                let (first, others) =
+                    if masks.len() >= PINS_TO_LIST_APART { (masks[0], &masks[1..]) } else { (0, &masks[..]) };
+                if listed.replace(first) != Some(first) {
+                    builder.build::<V>(&join.lanes, odd_rows, groups, first, &mut self.list);
+                    self.sheet.restart(&self.list);
+                }
+                self.sheet.pack(others);
             }
             // One unit's plan after another is no order that hardware foresees.
             branches.get(number + 1).inspect(|(next, _)| next.prefetch());
