@@ -21,6 +21,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("release", release::everyday_jobs),
     ("slides", slides::small),
     ("slides-large", slides::large),
+    ("slides-sampled", slides::sampled),
+    ("memory", slides::memory),
     ("prices", slides::prices),
     ("backtrack", counting::backtrack),
     ("scale", counting::scale),

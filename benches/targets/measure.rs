@@ -38,6 +38,13 @@ pub(crate) fn run_as(program: &str, arguments: &str) -> Job {
     Box::new(move || succeed(&mut command_of(&program, &arguments)))
 }
 
+/// What that prints with `--json`.
+pub(crate) fn json_of(program: &str, arguments: &str) -> serde_json::Value {
+    let output = command_of(program, arguments).arg("--json").stdout(Stdio::piped()).output().unwrap();
+    assert!(output.status.success(), "{arguments}");
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
 /// A shell script in which `$Q` is the command.
 pub(crate) fn shell(script: impl Into<String>) -> Job {
     let script = script.into();
@@ -67,7 +74,13 @@ pub(crate) fn seconds<const N: usize>(rounds: usize, jobs: [&dyn Fn(); N]) -> [f
 
 /// Runs the command under GNU time, and returns its peak memory in MB. `then` may pipe its output on.
 pub(crate) fn megabytes(arguments: &str, then: &str) -> f64 {
-    shell(format!("env time -f %M -o peak $Q {arguments} --quiet {then}"))();
+    megabytes_of(QUEENS, arguments, then)
+}
+
+/// The same for any version of the program.
+pub(crate) fn megabytes_of(program: &str, arguments: &str, then: &str) -> f64 {
+    let script = format!("env time -f %M -o peak \"$0\" {arguments} --quiet {then}");
+    succeed(Command::new("sh").args(["-c", &script, program]).stdout(Stdio::null()));
     let text = std::io::read_to_string(File::open("peak").unwrap()).unwrap();
     text.lines().last().unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
 }

@@ -11,7 +11,9 @@ use super::search::Counter;
 use super::tree::{Node, Prefix, STEP_ROWS, STEPS, Walk};
 use crate::board::OpenSquares;
 use crate::error::Result;
-use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Slice, Step, Supervisor, Task, in_order};
+use crate::run::{
+    Access, Check, Engine, Part, Piece, Pieces, Probe, Slice, Step, Supervisor, Task, in_order,
+};
 use crate::simd::Instructions;
 
 /// Checkpoints rely on these three, so they must not change: pieces are the prefixes of the deepest
@@ -188,7 +190,7 @@ impl Engine for Backtrack {
         Some(halfway.steps(&self.roots[part.piece]).start)
     }
 
-    fn sample(&self, counter: &mut Counter, piece: usize, seed: u64, check: Check) -> Result<f64> {
+    fn sample(&self, counter: &mut Counter, Probe { piece, seed, .. }: Probe, check: Check) -> Result<f64> {
         const DESCENTS: usize = 16;
         let depth = depth_leaving(&self.board, PIECE_ROWS);
         let (mut random, mut seconds) = (Xoshiro256PlusPlus::seed_from_u64(seed), 0.0);

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use crate::board::{MAX_SEARCH_SIZE, Square, bits};
 use crate::error::Result;
-use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Slice, Step, Task};
+use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Probe, Slice, Step, Task};
 
 /// The lines that some queens take.
 #[derive(Clone, Copy, Default)]
@@ -166,7 +166,7 @@ impl Engine for Turns {
         None
     }
 
-    fn sample(&self, (): &mut (), piece: usize, _: u64, check: Check) -> Result<f64> {
+    fn sample(&self, (): &mut (), Probe { piece, .. }: Probe, check: Check) -> Result<f64> {
         let started = Instant::now();
         self.value(piece, check).map(|_| started.elapsed().as_secs_f64())
     }

@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::shared::Shared;
 use super::tile::is_planned;
 use crate::error::Result;
-use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Slice, Step, Task};
+use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Probe, Slice, Step, Task};
 
 pub(super) struct Checkerboard<B> {
     pub(super) layout: Layout,
@@ -119,18 +119,18 @@ impl<B: Backend> Engine for Checkerboard<B> {
         self.layout.middle(part).map(|step| step as Step)
     }
 
-    fn sample(&self, worker: &mut B::Worker, piece: usize, seed: u64, check: Check) -> Result<f64> {
-        let (number, batch) = self.layout.sample(piece, seed);
+    fn sample(&self, worker: &mut B::Worker, probe: Probe, check: Check) -> Result<f64> {
+        let (piece, (number, slice)) = (probe.piece, self.layout.sample(probe));
         let (tile, started) = (self.unplanned(number), Instant::now());
         self.prepare(worker, &tile, piece, check)?;
         let planning = started.elapsed();
-        self.sum(worker, &tile, &batch, check)?;
+        self.sum(worker, &tile, &slice, check)?;
         let counting = started.elapsed() - planning;
 
         let band = self.layout.cut.band(piece).pieces.clone();
         let band_cost: f64 = self.layout.pieces[band].iter().map(|piece| piece.cost).sum();
-        let share_of_tile = batch.cost(self) * self.layout.tiles_of(piece).len() as f64 / band_cost;
+        let share_of_tile = slice.cost(self) * self.layout.tiles_of(piece).len() as f64 / band_cost;
         let on_host = planning.as_secs_f64() * share_of_tile + counting.as_secs_f64();
-        Ok(on_host.max(self.backend.card_seconds(worker)) / self.share(&batch))
+        Ok(on_host.max(self.backend.card_seconds(worker)) / self.share(&slice))
     }
 }

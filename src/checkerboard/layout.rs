@@ -28,6 +28,8 @@ struct PricedBand {
     /// For each of its sets of even rows: a unit's own seconds, and its share of its tile's.
     units: Vec<Amount>,
     overheads: Vec<f64>,
+    /// The most seconds that a unit with one member takes of its own.
+    dearest_unit: f64,
 }
 
 impl Layout {
@@ -48,9 +50,11 @@ impl Layout {
             let even_rows = &family.even_rows[band.even_rows.clone()];
             let own = cut_band(family, costs, even_rows).into_iter();
             tiles.extend(own.map(|rows| Tile::new(family, costs, even_rows, rows)));
+            let units: Vec<_> = even_rows.iter().map(|&even| costs.unit(family, even)).collect();
             bands.push(PricedBand {
+                dearest_unit: units.iter().map(|unit| unit.with_light_times(1)).fold(0.0, f64::max),
                 tiles: first..tiles.len(),
-                units: even_rows.iter().map(|&even| costs.unit(family, even)).collect(),
+                units,
                 overheads: tiles[first..]
                     .iter()
                     .flat_map(|tile| tile.rows.clone().map(|_| tile.overhead))
@@ -95,6 +99,11 @@ impl Layout {
             let rows = start.saturating_sub(first_step)..height.min(end - first_step);
             Tier { odd_rows: odd_rows[tier], rows, first_step }
         })
+    }
+
+    /// About the most that one unit of a piece costs.
+    pub(super) fn dearest_unit(&self, piece: usize) -> f64 {
+        self.bands[self.cut.stretches[piece].band].dearest_unit
     }
 
     /// The numbers of a piece's tiles.

@@ -1,7 +1,7 @@
 //! Where to part a piece: for a slice between two reports, for a thief, and for a sample.
 
 use super::layout::Layout;
-use crate::run::{Part, Step};
+use crate::run::{Part, Probe, Step};
 
 /// Units that cost less than this many seconds together are not worth parting, or handing to a thief.
 const SHORTEST_SLICE: f64 = 0.5e-3;
@@ -43,8 +43,8 @@ impl Layout {
         best.filter(|_| total >= 2.0 * SHORTEST_SLICE).map(|(step, _)| step)
     }
 
-    /// A tile of `piece` and one of its batches, which `seed` picks with a chance in proportion to its cost.
-    pub(super) fn sample(&self, piece: usize, seed: u64) -> (usize, Part) {
+    /// A tile of the piece and a slice of one of its batches, picked with a chance in proportion to its cost.
+    pub(super) fn sample(&self, Probe { piece, seed, longest }: Probe) -> (usize, Part) {
         /// Its multiples are spread evenly, and apart from those of the golden ratio that pick the pieces.
         const STRIDE: f64 = std::f64::consts::SQRT_2;
 
@@ -58,16 +58,27 @@ impl Layout {
         let tile = self.tiles_of(piece).find(|&tile| self.tiles[tile].rows.contains(&(step % height)));
         let tile = tile.expect("a band's tiles cover it");
         let (first_step, rows) = (step - step % height, &self.tiles[tile].rows);
-        (tile, Part { piece, steps: (first_step + rows.start) as Step..(first_step + rows.end) as Step })
+        let mut rest = (first_step + rows.start) as Step..(first_step + rows.end) as Step;
+        loop {
+            let end = self.reach(&Part { piece, steps: rest.clone() }, longest);
+            if step < end {
+                return (tile, Part { piece, steps: rest.start..end as Step });
+            }
+            rest.start = end as Step;
+        }
     }
 
-    /// A sample is a tile's plans and one of its batches. Where that costs more than `longest`, the piece of the
-    /// same family that comes nearest to it is sampled instead.
+    /// A sample is a tile's plans and a slice of one of its batches. Where even a short slice would bring that to
+    /// more than `longest`, the piece of the same family that comes nearest to it is sampled instead.
     pub(super) fn stand_ins(&self, longest: f64) -> Vec<usize> {
+        /// Fewer would spend too much of their time on sheets to be typical.
+        const FEWEST_UNITS: f64 = 3.0;
+
         let sample_cost = |piece: usize| {
             let (tiles, tiers) = (self.tiles_of(piece), self.cut.odd_rows(piece).len());
             let planning: f64 = self.tiles[tiles.clone()].iter().map(|tile| tile.planning).sum();
-            (planning + self.pieces[piece].cost / tiers as f64) / tiles.len() as f64
+            let batch = self.pieces[piece].cost / (tiers * tiles.len()) as f64;
+            planning / tiles.len() as f64 + batch.min(FEWEST_UNITS * self.dearest_unit(piece))
         };
         let mut stand_ins: Vec<_> = (0..self.pieces.len()).collect();
         for family in stand_ins.chunk_by_mut(|&a, &b| self.pieces[a].family == self.pieces[b].family) {

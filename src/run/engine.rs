@@ -118,8 +118,18 @@ pub(crate) trait Engine: Pieces {
     /// The step inside `part` at which a thief should take over, unless too little is left.
     fn middle(&self, part: &Part) -> Option<Step>;
 
-    /// Times a little of `piece`, picked by `seed`, and scales that to seconds for all of it.
-    fn sample(&self, worker: &mut Self::Worker, piece: usize, seed: u64, check: Check) -> Result<f64>;
+    /// Times a little of a piece, and scales that to seconds for all of it.
+    fn sample(&self, worker: &mut Self::Worker, probe: Probe, check: Check) -> Result<f64>;
+}
+
+/// What to sample.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe {
+    pub(crate) piece: usize,
+    /// Picks the part of it.
+    pub(crate) seed: u64,
+    /// The cost that this part should stay within.
+    pub(crate) longest: f64,
 }
 
 impl Part {

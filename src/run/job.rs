@@ -6,11 +6,11 @@ use sha2::{Digest, Sha256};
 
 use super::crew::{Crew, Shift};
 use super::record::hexadecimal;
-use super::{Access, Check, Done, Engine, Part, Piece, Pieces};
+use super::{Access, Check, Done, Engine, Part, Piece, Pieces, Probe};
 use crate::error::Result;
 
 /// [`Engine::sample`], with its worker.
-pub(super) type Sampler<'a> = Box<dyn FnMut(usize, u64, Check) -> Result<f64> + Send + 'a>;
+pub(super) type Sampler<'a> = Box<dyn FnMut(Probe, Check) -> Result<f64> + Send + 'a>;
 
 /// An [`Engine`] without its types, so that a job can have several.
 trait AnyEngine: Pieces {
@@ -26,7 +26,7 @@ impl<E: Engine> AnyEngine for E {
 
     fn sampler(&self, worker: usize) -> Result<Sampler<'_>> {
         let mut worker = self.worker(worker, true)?;
-        Ok(Box::new(move |piece, seed, check| self.sample(&mut worker, piece, seed, check)))
+        Ok(Box::new(move |probe, check| self.sample(&mut worker, probe, check)))
     }
 }
 
@@ -121,9 +121,9 @@ impl Job {
     pub(super) fn sampler(&self, worker: usize) -> Result<Sampler<'_>> {
         let samplers = self.stages.iter().map(|stage| stage.engine.sampler(worker));
         let mut samplers = samplers.collect::<Result<Vec<_>>>()?;
-        Ok(Box::new(move |piece, seed, check| {
-            let stage = self.stage_of(piece);
-            samplers[stage](piece - self.stages[stage].pieces.start, seed, check)
+        Ok(Box::new(move |probe: Probe, check| {
+            let stage = self.stage_of(probe.piece);
+            samplers[stage](Probe { piece: probe.piece - self.stages[stage].pieces.start, ..probe }, check)
         }))
     }
 

@@ -37,7 +37,7 @@ pub use cancel::Cancel;
 pub(crate) use computation::Computation;
 pub use crew::Schedule;
 pub(crate) use done::{Done, Values};
-pub(crate) use engine::{Access, Check, Engine, Part, Piece, Pieces, Slice, Step, Task};
+pub(crate) use engine::{Access, Check, Engine, Part, Piece, Pieces, Probe, Slice, Step, Task};
 pub(crate) use job::Job;
 pub use notice::Notice;
 pub(crate) use notice::Percent;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::{Access, Job, Pool, Supervisor, in_order};
+use super::{Access, Job, Pool, Probe, Supervisor, in_order};
 use crate::error::{Error, Result};
 
 /// Sampling stops early once this many samples agree to within `CLOSE_ENOUGH`.
@@ -31,6 +31,7 @@ pub(crate) struct Sampling<'a> {
     stand_ins: Vec<usize>,
     /// For each of those, its cost with that of the pieces before it.
     ends: Vec<f64>,
+    longest: f64,
 }
 
 impl<'a> Sampling<'a> {
@@ -42,7 +43,7 @@ impl<'a> Sampling<'a> {
             total
         };
         let ends = pieces.iter().map(add).collect();
-        Self { job, pieces, stand_ins: pieces.iter().map(|&piece| stand_ins[piece]).collect(), ends }
+        Self { job, pieces, stand_ins: pieces.iter().map(|&piece| stand_ins[piece]).collect(), ends, longest }
     }
 
     /// The peak bytes of so many samplers, each of which prepares its samples alone.
@@ -83,7 +84,7 @@ impl<'a> Sampling<'a> {
                 };
                 let point = (0.5 + seed as f64 * STRIDE).fract() * self.total();
                 let piece = self.stand_ins[self.ends.partition_point(|&end| end < point)];
-                let seconds = sampler(piece, seed, &check)?;
+                let seconds = sampler(Probe { piece, seed, longest: self.longest }, &check)?;
                 Ok(seconds * self.total() / self.job.pieces[piece].cost)
             }
         };

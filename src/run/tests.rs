@@ -64,7 +64,7 @@ impl Engine for Sums {
         Some(part.steps.start.midpoint(part.steps.end)).filter(|&middle| middle > part.steps.start)
     }
 
-    fn sample(&self, _: &mut usize, _: usize, _: u64, _: Check) -> Result<f64> {
+    fn sample(&self, _: &mut usize, _: Probe, _: Check) -> Result<f64> {
         Ok(self.pieces[0].cost)
     }
 }

@@ -10,7 +10,7 @@ use crate::backtrack::probe::random_descent;
 use crate::backtrack::tree::{Node, STEP_ROWS, STEPS, Walk, steps_of};
 use crate::board::OpenSquares;
 use crate::error::Result;
-use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Slice, Step, Task};
+use crate::run::{Access, Check, Engine, Part, Piece, Pieces, Probe, Slice, Step, Task};
 use crate::simd::Instructions;
 
 /// Checkpoints rely on these three, so they must not change: pieces are the placements of the deepest level
@@ -122,7 +122,7 @@ impl Engine for Constraint {
         Some(halfway.steps(&self.roots[part.piece]).start)
     }
 
-    fn sample(&self, search: &mut Search, piece: usize, seed: u64, check: Check) -> Result<f64> {
+    fn sample(&self, search: &mut Search, Probe { piece, seed, .. }: Probe, check: Check) -> Result<f64> {
         const DESCENTS: usize = 16;
         // A descent that goes deeper than it must adds to the error, so each stops once its subtree is small.
         let (mut random, mut seconds) = (Xoshiro256PlusPlus::seed_from_u64(seed), 0.0);
