@@ -128,3 +128,25 @@ impl Tile {
         tile
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checkerboard::cpu::PRICES;
+    use crate::checkerboard::tests::by_slides;
+
+    #[test]
+    fn tiles_cover_their_band_and_overflow_by_less_than_one_set_of_rows() {
+        for family in [24, 27].into_iter().flat_map(by_slides) {
+            let costs = price(&family, &PRICES);
+            for band in family.bands().map(|band| &family.even_rows[band]) {
+                let tiles = cut(&family, &costs, band);
+                assert!(tiles.iter().cloned().flatten().eq(0..band.len()));
+                let shares =
+                    |rows: Range<usize>| band[rows].iter().map(|&even| share_of_tile(&family, &costs, even));
+                let largest = shares(0..band.len()).fold(0.0, f64::max);
+                assert!(tiles.into_iter().all(|tile| shares(tile).sum::<f64>() <= 1.0 + largest));
+            }
+        }
+    }
+}

@@ -10,8 +10,9 @@
 
 use std::ops::Range;
 
+use super::caches::Caches;
 use super::counts::Counts;
-use super::dense::{Adder, Pass, Scratch, SheetCache, Stripe};
+use super::dense::{Adder, Pass, Scratch, Stripe};
 use super::fold::Folder;
 use super::plan::CpuPlan;
 use super::table::Table;
@@ -70,32 +71,30 @@ impl<V: Vector> Light<V> {
     }
 
     /// Counts a stripe of some units. [`Light::weigh`] must come next, for each of them.
-    ///
-    /// There is one of `caches` for each join and motion, or one for them all.
     pub(super) fn count(
         &mut self,
         batch: &Batch<CpuPlan>,
         units: &[Unit<CpuPlan>],
         stripe: &LightStripe<V>,
-        caches: &mut [SheetCache<V>],
+        caches: &mut Caches<V>,
         scratch: &mut Scratch,
         check: Check,
     ) -> Result<()> {
-        let (joins, mut turns) = (&batch.family.joins.light, (0..caches.len()).cycle());
+        let joins = &batch.family.joins.light;
         self.counts.resize_with(joins.len(), Vec::new);
         for (number, (join, counts)) in joins.iter().zip(&mut self.counts).enumerate() {
             counts.resize_with(counts.len().max(units.len()), || Counts::new(self.cells.digit_bits));
             for (unit, counts) in units.iter().zip(&mut *counts) {
                 counts.start(join.shape(unit.key).walked, stripe.groups(&join.lanes, unit.key));
             }
-            for (motion, turn) in batch.motions.iter().zip(&mut turns) {
+            for (list, motion) in (number * batch.motions.len()..).zip(batch.motions.iter()) {
                 let passes = units.iter().zip(&mut *counts).filter_map(|(unit, counts)| {
                     let (plan, wanted) = (unit.light_plan(motion, number)?, counts.columns.len());
                     (wanted > 0).then(|| Pass::new(plan, wanted, Adder(counts)))
                 });
                 let groups = &join.lanes.groups[stripe.groups(&join.lanes, batch.key)];
                 let own = Stripe { join, role: Role::Light, odd_rows: batch.moved_odd_rows(motion), groups };
-                caches[turn].join(&own, &mut Vec::from_iter(passes), scratch, check)?;
+                caches.get(Role::Light, list).join(&own, &mut Vec::from_iter(passes), scratch, check)?;
             }
         }
         Ok(())

@@ -2,7 +2,9 @@
 //!
 //! `worker` takes a batch through `light`, which fills a `table` for each unit, and then multiplies by it. The
 //! joins themselves are `dense` or `sparse`. Both read a `plan`, and test leaves with `entries`.
+//! `caches` decides which dense sheets are kept.
 
+mod caches;
 mod calibrate;
 mod counts;
 mod dense;

@@ -179,3 +179,18 @@ fn cell_weights<V: Vector>(walked: u16, lanes: V) -> V {
     let rounded_up = lanes.multiply_words(V::splat_words(walked)).add(V::splat_words(1));
     rounded_up.shift_right(1).and(V::splat_words(u16::MAX >> 1))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::widest_digit;
+    use crate::checkerboard::tests::METHODS;
+
+    #[test]
+    fn digits_are_narrower_where_cells_weigh_four() {
+        for (method, (n, bits)) in
+            METHODS.into_iter().flat_map(|method| [(method, (16, 14)), (method, (17, 13))])
+        {
+            assert_eq!(method(n).iter().map(widest_digit).min(), Some(bits), "n = {n}");
+        }
+    }
+}

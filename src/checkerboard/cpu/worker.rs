@@ -2,20 +2,19 @@
 //!
 //! Crediting touches a table at random, and a large board's outgrows the caches. So the lane groups are
 //! taken in stripes. All of the units then go through one stripe before the next, to share its sheets.
-//!
-//! A colour whose sheets are few keeps them all instead, and takes one unit after another. That needs no counts
-//! or tables for the units that wait.
 
-use super::dense::{Multiplier, Pass, Scratch, SheetCache, Stripe};
+use super::caches::Caches;
+use super::dense::{Multiplier, Pass, Scratch, Stripe};
 use super::light::{Light, LightStripe};
 use super::plan::CpuPlan;
 use super::sparse::Sparse;
 use super::table::{Factor, Table, TableLayout, widest_digit};
 use crate::checkerboard::backend::{Batch, Check, Unit};
+use crate::checkerboard::family::Family;
 use crate::checkerboard::planner::Planner;
 use crate::checkerboard::prices::Packing;
 use crate::checkerboard::quarter::Parity;
-use crate::checkerboard::role::{ByRole, Role};
+use crate::checkerboard::role::Role;
 use crate::checkerboard::side::Group;
 use crate::error::Result;
 use crate::simd::Vector;
@@ -29,13 +28,11 @@ pub(in crate::checkerboard) struct Worker<V> {
 
 /// What grows to suit a family. Families differ in which of these are large, so none is kept for the next.
 struct Buffers<V> {
-    /// What tells a board's families apart: the light colour's lane quarter, and its queens.
-    family: Option<(Parity, usize)>,
+    /// What tells families apart: n, the light colour's lane quarter, and its queens.
+    family: Option<(usize, Parity, usize)>,
     digit_bits: u32,
     light: Light<V>,
-    /// For a colour that keeps its sheets, one for each list. The others take turns with `shared`.
-    kept: ByRole<Vec<SheetCache<V>>>,
-    shared: [SheetCache<V>; 1],
+    caches: Caches<V>,
     sparse: Sparse<V>,
     /// Room for the units' tables.
     tables: Vec<V>,
@@ -47,8 +44,7 @@ impl<V: Vector> Buffers<V> {
             family: None,
             digit_bits,
             light: Light::new(digit_bits),
-            kept: ByRole::from_fn(|_| Vec::new()),
-            shared: [SheetCache::new()],
+            caches: Caches::new(),
             sparse: Sparse::new(),
             tables: Vec::new(),
         }
@@ -62,9 +58,8 @@ impl<V: Vector> Worker<V> {
     }
 
     pub(super) fn value(&mut self, batch: &Batch<CpuPlan>, check: Check) -> Result<u128> {
-        let keeps = batch.costs.keeps_sheets(batch.family, batch.key, batch.motions.len());
-        self.restart(batch, keeps);
-        let together = ByRole::from_fn(|role| if keeps[role] { 1 } else { batch.units.len() });
+        self.suit(batch.family);
+        let together = self.buffers.caches.restart(batch);
         let (mut stripes, mut room) = (LightStripe::all(batch), std::mem::take(&mut self.buffers.tables));
         let values = batch.units.chunks(together.heavy).map(|units| {
             let mut tables = share_out(batch, units, &mut room);
@@ -85,17 +80,12 @@ impl<V: Vector> Worker<V> {
         value
     }
 
-    /// Gets ready for a batch in which these colours keep their sheets.
-    fn restart(&mut self, batch: &Batch<CpuPlan>, keeps: ByRole<bool>) {
-        let (family, joins) = (batch.family, &batch.family.joins);
-        let own = Some((family.cells.lanes.quarter.columns, family.cells.lanes.queens));
+    /// Starts new buffers, if those in hand grew for another family.
+    fn suit(&mut self, family: &Family) {
+        let own = Some((family.n(), family.cells.lanes.quarter.columns, family.cells.lanes.queens));
         if self.buffers.family != own {
             self.buffers = Buffers { family: own, ..Buffers::new(self.digit_bits.min(widest_digit(family))) };
         }
-        let ByRole { light, heavy } = &mut self.buffers.kept;
-        light
-            .resize_with(usize::from(keeps.light) * joins.light.len() * batch.motions.len(), SheetCache::new);
-        heavy.resize_with(usize::from(keeps.heavy) * joins.heavy.len(), SheetCache::new);
     }
 
     /// Counts the light colour in a stripe of `units`, and puts that in their tables.
@@ -107,8 +97,7 @@ impl<V: Vector> Worker<V> {
         tables: &mut [Vec<Table<V>>],
         check: Check,
     ) -> Result<()> {
-        let Buffers { light, kept, shared, .. } = &mut self.buffers;
-        let caches = if kept.light.is_empty() { &mut shared[..] } else { &mut kept.light };
+        let Buffers { light, caches, .. } = &mut self.buffers;
         light.count(batch, units, stripe, caches, &mut self.scratch, check)?;
         for (number, (unit, tables)) in units.iter().zip(tables).enumerate() {
             light.weigh(batch, (number, unit.key), stripe, tables);
@@ -132,13 +121,8 @@ impl<V: Vector> Worker<V> {
         let mut total = self.products(batch, join, wanted, &Vec::from_iter(factors), check)?;
         for (unit, own) in units.iter().zip(tables) {
             while let Some(wanted) = own[join].next_digit(self.buffers.digit_bits, groups) {
-                total += self.products(
-                    batch,
-                    join,
-                    &wanted,
-                    Factor::new(unit, join, &own[join]).as_slice(),
-                    check,
-                )?;
+                let factor = Factor::new(unit, join, &own[join]);
+                total += self.products(batch, join, &wanted, factor.as_slice(), check)?;
             }
         }
         Ok(total)
@@ -153,13 +137,12 @@ impl<V: Vector> Worker<V> {
         units: &[Factor<V>],
         check: Check,
     ) -> Result<u128> {
-        let (join, Buffers { kept, shared, sparse, .. }) =
-            (&batch.family.joins.heavy[number], &mut self.buffers);
+        let (join, Buffers { caches, sparse, .. }) = (&batch.family.joins.heavy[number], &mut self.buffers);
         let all = Stripe { join, role: Role::Heavy, odd_rows: batch.odd_rows, groups };
         if batch.costs.joins.heavy[number].packing == Packing::Sparse {
             return sparse.multiply(&all, units, &mut self.scratch, check);
         }
-        let (cache, mut total) = (kept.heavy.get_mut(number).unwrap_or(&mut shared[0]), 0);
+        let (cache, mut total) = (caches.get(Role::Heavy, number), 0);
         let width = stripe_width(batch, number);
         for (start, groups) in (0..).step_by(width).zip(groups.chunks(width)) {
             let units = || units.iter().filter(|unit| start < unit.table.lane_groups);

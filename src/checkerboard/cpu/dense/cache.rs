@@ -70,8 +70,7 @@ impl<'a, S> Pass<'a, S> {
     }
 }
 
-/// The sheets of one stem, packed when first needed. They stay for a later call that has the same one, so all
-/// calls must be for one family.
+/// The sheets of one stem, packed when first needed. They stay for a later call that has the same one.
 pub(in crate::checkerboard::cpu) struct SheetCache<V> {
     packer: Packer,
     sheets: Sheets<V>,
@@ -95,6 +94,11 @@ impl<V: Vector> SheetCache<V> {
             stem: Pins::default(),
             packed: HashMap::new(),
         }
+    }
+
+    /// Moves on to a batch, which may be of another family.
+    pub(in crate::checkerboard::cpu) fn restart(&mut self) {
+        self.lanes = None;
     }
 
     /// Takes every branch of each pass through the blocks of its sheet that have a wanted group.
