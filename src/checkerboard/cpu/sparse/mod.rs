@@ -9,8 +9,8 @@
 //! ```
 //!
 //! The dense join would spend most of its time on padding, since the pins leave only a few placements of each
-//! group, and on crediting zeroes. Here more pins pay, so sheets are many. Keeping them for the next unit would
-//! stream them from memory, so each is taken through all the units at once.
+//! group, and on crediting zeroes. Here more pins pay, so sheets are many. Tables are seldom read, so each sheet
+//! is taken through all the units at once.
 
 mod calibrate;
 mod sheet;
