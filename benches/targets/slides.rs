@@ -1,6 +1,6 @@
 //! Slides against release 0.1.0, which counted by the checkerboard method.
 
-use crate::measure::{Job, QUEENS, json_of, megabytes_of, ratio, release, report, run_as};
+use crate::measure::{Job, QUEENS, json_of, megabytes, megabytes_of, ratio, release, report, run_as};
 
 /// The programs to compare, each with the start of its arguments: 0.1.0 if `QUEENS_RELEASE` names it, or else
 /// today's checkerboard method, and then today's default.
@@ -27,6 +27,7 @@ pub(crate) fn small() {
     }
     compare("20 --queen 0,3", 5, 0.98);
     compare("22", 1, 1.5);
+    report("count 22 -j 2: MB", megabytes("count 22 -j 2 --fresh --checkpoint saved22", ""), ..=65.0);
 }
 
 /// This takes some hours.
